@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(strikeflow VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Order books and option chains, repriced on every tick")
+
+option(STRIKEFLOW_CUDA "Build the CUDA back end where nvcc is found" ON)
+option(STRIKEFLOW_TESTS "Build the tests and the benchmarks" ON)
+set(STRIKEFLOW_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
+
+include(GNUInstallDirs)
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(protocol)
+add_subdirectory(kernels)
+add_subdirectory(daemon)
+
+if(STRIKEFLOW_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

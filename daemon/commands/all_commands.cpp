@@ -1,0 +1,26 @@
+#include "daemon/commands/command.hpp"
+
+namespace strikeflow {
+
+std::vector<CommandEntry> all_commands() {
+  std::vector<CommandEntry> commands;
+  // demo
+
+  // run, replay
+
+  // feed
+
+  // price
+
+  // tail, top, ctl
+
+  // explain
+
+  // verify, keygen
+
+  // check
+
+  return commands;
+}
+
+}  // namespace strikeflow

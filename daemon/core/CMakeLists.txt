@@ -1,0 +1,1 @@
+strikeflow_library(core strikeflow_protocol strikeflow_surface)

@@ -1,0 +1,1 @@
+strikeflow_library(settings strikeflow_protocol strikeflow_support tomlplusplus::tomlplusplus)

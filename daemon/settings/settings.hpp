@@ -1,0 +1,79 @@
+// A configuration, read and checked.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/core/market.hpp"
+#include "kernels/ticker.hpp"
+
+namespace strikeflow {
+
+struct EngineSettings {
+  Backend backend = Backend::automatic;
+  kernels::Dispatch dispatch = kernels::Dispatch::launch;
+  bool busy_poll = false;
+  std::optional<int> hot_cpu;
+  std::optional<int> publisher_cpu;
+};
+
+// CURVE on one socket; keys are Z85 text. A socket that binds admits `allowed_keys` alone, and one
+// that connects trusts `server_key`.
+struct CurveSettings {
+  std::string secret_key;
+  std::vector<std::string> allowed_keys;
+  std::string server_key;
+};
+
+struct EndpointSettings {
+  std::string address;
+  bool bind = true;
+  std::optional<CurveSettings> curve;
+};
+
+struct FeedSettings {
+  std::string name = "main";
+  EndpointSettings endpoint{.address = "tcp://127.0.0.1:5555", .bind = false};
+  std::vector<std::string> topics;
+  std::vector<std::filesystem::path> preload;
+  Nanos stale_after = std::chrono::seconds{35};
+};
+
+struct PublishSettings {
+  EndpointSettings endpoint{.address = "tcp://127.0.0.1:5556"};
+  Nanos interval{0};
+  std::optional<int> queue;  // messages kept for a slow subscriber; none: sized from the chains
+};
+
+struct JournalSettings {
+  std::filesystem::path dir;
+  std::uint64_t segment_bytes = std::uint64_t{256} << 20U;
+  std::uint64_t keep_bytes = std::uint64_t{16} << 30U;
+  Nanos sync_every = std::chrono::seconds{1};
+};
+
+struct Settings {
+  EngineSettings engine;
+  std::vector<FeedSettings> feeds;
+  PublishSettings publish;
+  EndpointSettings control;
+  std::string metrics_listen = "127.0.0.1:9464";
+  std::optional<JournalSettings> journal;
+  std::shared_ptr<const Market> market;
+};
+
+// What a command line says about the configuration. Kept, so that a reload reads the same.
+struct SettingsSource {
+  std::string file;                    // empty: the defaults
+  std::vector<std::string> overrides;  // KEY=VALUE
+  std::string backend;                 // empty: the file's
+};
+
+// Throws UsageError, naming the file, the line and the cause.
+Settings load_settings(const SettingsSource& source);
+
+}  // namespace strikeflow

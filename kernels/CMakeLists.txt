@@ -1,0 +1,1 @@
+strikeflow_library(kernels hwy::hwy)

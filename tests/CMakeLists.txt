@@ -1,0 +1,23 @@
+find_package(Catch2 REQUIRED)
+pkg_check_modules(quantlib REQUIRED IMPORTED_TARGET quantlib)
+
+# strikeflow_tests(NAME [GPU] [DATA] LINK library...) makes NAME-tests of this directory and those
+# below. Cases tagged [gpu] or [data] are ctest entries of their own, reported as skipped where
+# there is no GPU or no folder of real data.
+function(strikeflow_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "GPU;DATA" "" "LINK")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}-tests ${sources})
+  target_link_libraries(${name}-tests PRIVATE strikeflow_test_support ${arg_LINK})
+  add_test(NAME ${name} COMMAND ${name}-tests "~[gpu]~[data]~[.]")
+  if(arg_GPU)
+    add_test(NAME ${name}-gpu COMMAND ${name}-tests "[gpu]")
+    set_tests_properties(${name}-gpu PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+  if(arg_DATA)
+    add_test(NAME ${name}-data COMMAND ${name}-tests "[data]~[gpu]")
+    set_tests_properties(${name}-data PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endfunction()
+
+strikeflow_subdirectories()
