@@ -1,0 +1,14 @@
+// The control request that changes a chain's parameters.
+#pragma once
+
+#include <string_view>
+
+#include "daemon/core/market.hpp"
+
+namespace strikeflow {
+
+// Reads {"op":"set","chain":"ES","vol":0.2}, with any of `vol`, `rate`, `yield` and `dividends`.
+// They are checked as the file's are. Throws UsageError with the cause.
+ParameterChange parse_change(std::string_view request_json, const Market& market);
+
+}  // namespace strikeflow
