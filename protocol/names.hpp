@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "strikeflow/binary_messages.hpp"
 #include "strikeflow/pricing.hpp"
 #include "strikeflow/statuses.hpp"
 #include "strikeflow/terms.hpp"
@@ -35,6 +36,11 @@ constexpr auto names_of(PriceStatus) {
   return name_list("ok", "expired", "below_intrinsic", "above_bound", "vol_indeterminate",
                    "invalid");
 }
+constexpr auto names_of(binary::Type) {
+  return name_list("book", "chain", "surface", "risk", "status");
+}
+constexpr auto names_of(binary::FeedState) { return name_list("ok", "waiting", "stale"); }
+constexpr auto names_of(binary::JournalState) { return name_list("ok", "off", "failed"); }
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {
