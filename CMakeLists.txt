@@ -4,6 +4,7 @@ project(strikeflow VERSION 0.1.0 LANGUAGES CXX
 
 option(STRIKEFLOW_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(STRIKEFLOW_TESTS "Build the tests and the benchmarks" ON)
+option(STRIKEFLOW_BENCHMARKS "Build the benchmarks along with the tests" ON)
 set(STRIKEFLOW_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
 include(GNUInstallDirs)
@@ -18,5 +19,7 @@ add_subdirectory(daemon)
 if(STRIKEFLOW_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
+  if(STRIKEFLOW_BENCHMARKS)
+    add_subdirectory(bench)
+  endif()
 endif()

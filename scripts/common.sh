@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the project's root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# install_packages SECTION... installs what is missing of those sections of packages.txt.
+install_packages() {
+  local section package missing=() as_root=()
+  for section in "$@"; do
+    while read -r package; do
+      [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+        missing+=("$package")
+    done < <(sed -n "/^\[$section\]/,/^\[/{/^[a-z0-9]/p}" scripts/packages.txt)
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  # One unreachable source must not stop an install that the others can serve.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# configure DIRECTORY [OPTION...] sets up a unity build: a target's sources are compiled as one, so
+# that the libraries' headers are read once for each target.
+configure() {
+  CMAKE_GENERATOR=Ninja cmake -S . -B "$1" --log-level=WARNING \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+    -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold "${@:2}"
+}
+
+# build DIRECTORY [OPTION...]
+build() {
+  cmake --build "$1" --parallel "$(nproc)" "${@:2}"
+}
+
+# run_tests DIRECTORY [OPTION...]
+run_tests() {
+  ctest --test-dir "$1" --parallel "$(nproc)" --timeout 600 --no-tests=error \
+    --output-on-failure "${@:2}"
+}
