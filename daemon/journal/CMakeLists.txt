@@ -1,0 +1,1 @@
+strikeflow_library(journal strikeflow_support PkgConfig::xxhash)

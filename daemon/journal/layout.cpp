@@ -1,0 +1,37 @@
+#include "daemon/journal/layout.hpp"
+
+#define XXH_INLINE_ALL  // An entry's header is hashed in a few instructions once its size is known.
+#include <xxhash.h>
+
+namespace strikeflow {
+
+std::uint64_t journal_checksum(std::span<const std::byte> bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+std::uint64_t checksum_of(const SegmentHeader& header) {
+  return XXH3_64bits(&header, offsetof(SegmentHeader, checksum));
+}
+
+std::uint32_t checksum_of(const EntryHeader& header) {
+  return static_cast<std::uint32_t>(XXH3_64bits(&header, offsetof(EntryHeader, checksum)));
+}
+
+SegmentHeader segment_header(std::uint64_t checkpoint_event, std::uint64_t checkpoint_bytes) {
+  SegmentHeader header{.magic = kSegmentMagic,
+                       .format = kJournalFormat,
+                       .checkpoint_event = checkpoint_event,
+                       .checkpoint_bytes = checkpoint_bytes};
+  header.checksum = checksum_of(header);
+  return header;
+}
+
+EntryHeader entry_header(std::uint64_t event, std::span<const std::byte> payload) {
+  EntryHeader header{.event = event,
+                     .payload_bytes = static_cast<std::uint32_t>(payload.size()),
+                     .payload_checksum = journal_checksum(payload)};
+  header.checksum = checksum_of(header);
+  return header;
+}
+
+}  // namespace strikeflow

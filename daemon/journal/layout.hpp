@@ -1,0 +1,58 @@
+// The bytes of a segment, as docs/journal.md describes them.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+namespace strikeflow {
+
+static_assert(std::endian::native == std::endian::little, "headers are written as they lie");
+
+inline constexpr std::uint32_t kJournalFormat = 1;
+inline constexpr std::array<char, 8> kSegmentMagic{'S', 'F', 'J', 'O', 'U', 'R', 'N', 'L'};
+
+// Zero until the checkpoint is on the disk. `sealed` comes last, so half a seal is none.
+struct CheckpointSeal {
+  std::uint64_t checksum;
+  std::uint64_t sealed;  // 0 or 1
+};
+
+struct SegmentHeader {
+  std::array<char, 8> magic;
+  std::uint32_t format;
+  std::uint32_t reserved;
+  std::uint64_t checkpoint_event;
+  std::uint64_t checkpoint_bytes;
+  std::uint64_t checksum;  // of the fields above
+  CheckpointSeal seal;
+};
+static_assert(sizeof(SegmentHeader) == 56);
+static_assert(std::has_unique_object_representations_v<SegmentHeader>);
+
+// The length has a checksum of its own, so that a damaged one cannot pass for a torn tail.
+struct EntryHeader {
+  std::uint64_t event;
+  std::uint32_t payload_bytes;
+  std::uint32_t checksum;  // of the fields above
+  std::uint64_t payload_checksum;
+};
+static_assert(sizeof(EntryHeader) == 24);
+static_assert(std::has_unique_object_representations_v<EntryHeader>);
+
+std::uint64_t journal_checksum(std::span<const std::byte> bytes);
+std::uint64_t checksum_of(const SegmentHeader& header);
+std::uint32_t checksum_of(const EntryHeader& header);
+
+SegmentHeader segment_header(std::uint64_t checkpoint_event, std::uint64_t checkpoint_bytes);
+EntryHeader entry_header(std::uint64_t event, std::span<const std::byte> payload);
+
+template <class Header>
+std::span<const std::byte> stored_bytes(const Header& header) {
+  return std::as_bytes(std::span{&header, 1});
+}
+
+}  // namespace strikeflow

@@ -1,0 +1,75 @@
+// Reads a journal: one checkpoint, then the entries after it. Changes nothing, and takes no lock.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "daemon/journal/disk.hpp"
+#include "daemon/journal/segment.hpp"
+
+namespace strikeflow {
+
+struct JournalCheckpoint {
+  std::uint64_t event;  // it is the state after this one
+  std::vector<std::byte> bytes;
+};
+
+// What a crash left after the last whole entry.
+struct TornTail {
+  std::filesystem::path file;
+  std::uint64_t offset;  // in `file`; any later segment is part of the tail too
+  std::uint64_t bytes;
+};
+
+// Damage, a missing segment and a newer format throw JournalError, naming the file and the offset.
+class JournalReader {
+ public:
+  enum class From : std::uint8_t { oldest_checkpoint, newest_checkpoint };
+
+  // `path` is a directory, or one segment to be read alone.
+  JournalReader(const std::filesystem::path& path, From from, Disk& disk = system_disk());
+
+  // Hands the checkpoint over, once. None if nothing has been written yet.
+  std::optional<JournalCheckpoint> take_checkpoint();
+
+  // None at the end. The bytes last until the next call, and are not aligned.
+  std::optional<JournalEntry> next();
+
+  // Of the last entry read, else of the checkpoint, else 0.
+  [[nodiscard]] std::uint64_t last_event() const { return last_event_; }
+
+  // Whether there was a checkpoint to start from.
+  [[nodiscard]] bool has_state() const { return has_state_; }
+
+  // The segment being read.
+  [[nodiscard]] const std::filesystem::path& file() const { return paths_.at(index_); }
+
+  // Known once `next` has reached the end.
+  [[nodiscard]] const std::optional<TornTail>& torn_tail() const { return torn_tail_; }
+
+ private:
+  bool start_at(std::size_t index);
+  void start_empty();
+  void enter_next_segment();
+  void end_at(std::size_t index, std::uint64_t offset);
+  [[nodiscard]] bool has_checkpoint_from(std::size_t index) const;
+
+  Disk* disk_;
+  std::vector<std::filesystem::path> paths_;
+  std::size_t index_ = 0;
+  std::unique_ptr<SegmentReader> segment_;  // null at the end
+  std::optional<JournalCheckpoint> checkpoint_;
+  std::optional<TornTail> torn_tail_;
+  std::uint64_t last_event_ = 0;
+  bool has_state_ = false;
+};
+
+// Whether `path` is a segment, or a directory that holds one. Reads nothing from a pipe.
+bool is_journal(const std::filesystem::path& path);
+
+}  // namespace strikeflow

@@ -1,0 +1,75 @@
+// One file of a journal: its name, and how it is read.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "daemon/journal/disk.hpp"
+#include "daemon/journal/layout.hpp"
+
+namespace strikeflow {
+
+class JournalError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct JournalEntry {
+  std::uint64_t event;
+  std::span<const std::byte> bytes;
+};
+
+std::filesystem::path segment_path(const std::filesystem::path& directory, std::uint64_t number);
+
+// None for a file that is not named like a segment.
+std::optional<std::uint64_t> segment_number(const std::filesystem::path& path);
+
+// Oldest first. A path that is not a directory is its own only segment.
+std::vector<std::filesystem::path> journal_segments(const std::filesystem::path& path,
+                                                    Disk& disk = system_disk());
+
+// Sees the file as long as it was when opened. Throws JournalError at damage.
+class SegmentReader {
+ public:
+  SegmentReader(std::filesystem::path path, Disk& disk);
+
+  // False if the file ends before the place of its first entry.
+  [[nodiscard]] bool is_whole() const { return whole_; }
+  [[nodiscard]] bool has_checkpoint() const { return whole_ && header_.seal.sealed == 1; }
+  [[nodiscard]] std::uint64_t checkpoint_event() const { return header_.checkpoint_event; }
+  [[nodiscard]] std::vector<std::byte> read_checkpoint() const;
+
+  // None where no whole entry follows.
+  std::optional<JournalEntry> next();
+
+  // Where the next entry belongs.
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }
+  [[nodiscard]] std::uint64_t bytes_left() const { return size_ - offset_; }
+
+  [[noreturn]] void throw_damage(std::uint64_t offset, std::string_view what) const;
+
+ private:
+  void read_header();
+  std::span<const std::byte> window(std::uint64_t offset, std::size_t count);
+  std::optional<EntryHeader> entry_header_at(std::uint64_t offset);
+  void expect_no_entry_from(std::uint64_t offset);
+
+  std::filesystem::path path_;
+  std::unique_ptr<DiskFile> file_;
+  SegmentHeader header_{};
+  bool whole_ = false;
+  std::uint64_t size_ = 0;
+  std::uint64_t offset_ = 0;
+  std::uint64_t last_event_ = 0;
+  std::vector<std::byte> buffer_;
+  std::uint64_t buffer_offset_ = 0;
+};
+
+}  // namespace strikeflow

@@ -1,0 +1,81 @@
+// Appends to a journal. A start goes:
+//   JournalWriter writer{settings};
+//   JournalReader reader{settings.dir, JournalReader::From::newest_checkpoint};
+//   ...restore the reader's checkpoint, and apply its entries...
+//   writer.resume(reader, checkpoint_of_the_state);
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "daemon/journal/disk.hpp"
+#include "daemon/journal/reader.hpp"
+#include "daemon/settings/settings.hpp"
+
+namespace strikeflow {
+
+class JournalKeeper;
+
+// A disk that fails makes it `failed()` for good: from then on it takes everything and writes
+// nothing. A checkpoint must equal the state that the entries before it lead to, because a reader
+// that comes from an older one passes over it.
+class JournalWriter {
+ public:
+  // Makes and locks the directory. Throws if it cannot, or if another process has it.
+  explicit JournalWriter(JournalSettings settings, Disk& disk = system_disk());
+  JournalWriter(const JournalWriter&) = delete;
+  JournalWriter& operator=(const JournalWriter&) = delete;
+  // Flushes and syncs, but gives up a checkpoint that is still being written.
+  ~JournalWriter();
+
+  // Cuts and logs a torn tail, and starts a segment. `reader` has been read to its end.
+  void resume(const JournalReader& reader, std::vector<std::byte> checkpoint);
+
+  // For the one thread that appends. The first three take no lock and allocate nothing.
+
+  // `event` is one above the last.
+  void append(std::uint64_t event, std::span<const std::byte> bytes) noexcept;
+  // Hands what was appended to the kernel, where it outlives the process.
+  void flush() noexcept;
+  // The segment is full, and the last checkpoint has been written.
+  [[nodiscard]] bool wants_checkpoint() const noexcept;
+  // `checkpoint` is the state after the last event appended. Another thread writes it; this call
+  // waits only if the one before is still being written.
+  void start_segment(std::vector<std::byte> checkpoint) noexcept;
+
+  // For any thread.
+
+  // Syncs now, and waits until all that was flushed is on the disk. False if the journal failed.
+  bool sync();
+  // Waits until the last checkpoint is written and old segments are deleted.
+  void wait_for_checkpoint();
+  [[nodiscard]] bool failed() const noexcept;
+  // The file and the cause; empty unless failed.
+  [[nodiscard]] std::string failure() const;
+  [[nodiscard]] std::uint64_t flushed_event() const noexcept;
+  // The size of all its segments.
+  [[nodiscard]] std::uint64_t bytes() const noexcept;
+
+ private:
+  void cut(const TornTail& tail);
+  void write(std::span<const std::byte> bytes) noexcept;
+
+  JournalSettings settings_;
+  Disk* disk_;
+  std::unique_ptr<JournalKeeper> keeper_;
+  std::shared_ptr<DiskFile> file_;
+  std::vector<std::byte> buffer_;
+  std::size_t buffered_ = 0;
+  std::uint64_t segment_number_ = 0;
+  std::uint64_t entries_offset_ = 0;
+  std::uint64_t offset_ = 0;
+  std::uint64_t last_event_ = 0;
+  std::atomic<std::uint64_t> flushed_event_ = 0;
+};
+
+}  // namespace strikeflow

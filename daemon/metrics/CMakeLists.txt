@@ -1,0 +1,1 @@
+strikeflow_library(metrics strikeflow_support prometheus-cpp::pull)

@@ -1,0 +1,84 @@
+// All that the daemon counts. Each number has one writing thread at a time.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "daemon/metrics/instruments.hpp"
+#include "protocol/records.hpp"
+
+namespace strikeflow {
+
+inline constexpr std::size_t kMetricsAlignment = 64;  // Threads write to cache lines of their own.
+
+struct alignas(kMetricsAlignment) FeedMetrics {
+  std::string name;
+  Counter messages;
+  Counter records;  // accepted ones
+  Counter ignored;  // records of a type that makes no book
+  std::array<Counter, kRejectReasonNames.size()> rejected;
+  Counter gaps;
+  Counter lost_messages;
+  Counter reconnects;
+  Gauge<std::chrono::steady_clock::time_point> last_heard;  // the start, before any message
+  Gauge<bool> stale;
+
+  void reject(RejectReason reason) noexcept { rejected[static_cast<std::size_t>(reason)].add(); }
+};
+
+struct alignas(kMetricsAlignment) EngineMetrics {
+  Counter events;
+  Counter ticks;
+  Counter snapshots_skipped;
+  Counter options_priced;
+  Gauge<std::uint64_t> books;
+  Gauge<std::uint64_t> contracts;
+  Gauge<bool> journal_failed;
+  Gauge<std::uint64_t> journal_bytes;
+};
+
+// In the order of the alternatives of `Message`, and then `status`.
+inline constexpr std::array<std::string_view, 5> kPublishedTypeNames{"book", "chain", "surface",
+                                                                     "risk", "status"};
+
+struct alignas(kMetricsAlignment) PublisherMetrics {
+  std::array<Counter, kPublishedTypeNames.size()> messages;
+  Histogram receive_to_publish;
+};
+
+struct alignas(kMetricsAlignment) FitMetrics {
+  Counter fits;
+  Histogram duration;
+  Gauge<double> age_seconds;  // of feed time, since the last fit
+};
+
+class Metrics {
+ public:
+  using FitsByChain = std::map<std::string, std::shared_ptr<FitMetrics>, std::less<>>;
+
+  Metrics(std::string backend_name, const std::vector<std::string>& feed_names);
+
+  // Names the chains that are fitted, at the start and at each reload. Those that stay keep their
+  // numbers. This and `fits` take a lock, so a writer holds on to its pointer.
+  void set_fitted_chains(const std::vector<std::string>& names);
+  [[nodiscard]] FitsByChain fits() const;
+
+  EngineMetrics engine;
+  PublisherMetrics publisher;
+  const std::string backend;
+  std::vector<FeedMetrics> feeds;  // in the order of their names; never resized
+
+ private:
+  mutable std::mutex mutex_;
+  FitsByChain fits_;
+};
+
+}  // namespace strikeflow

@@ -1,0 +1,1 @@
+strikeflow_library(transport strikeflow_support PkgConfig::xxhash PkgConfig::zmq)
