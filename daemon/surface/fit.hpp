@@ -19,26 +19,24 @@ struct Quote {
   double years;       // to expiry, when the quote came
 };
 
-struct Component {
-  double weight;
-  double forward;    // against the smile's: a ratio, or a difference under bachelier
-  double total_vol;  // vol times the root of the years
-};
-
-// The distribution of the underlying at expiry, as a mixture. Journals hold it.
+// Option prices at one expiry, as a convex cubic spline in the strike. Journals hold it.
 struct Smile {
   double forward = 0;
   double years = 0;
-  std::vector<Component> components;  // none if only the forward was fitted
+  double width = 0;            // with the number of values, it places the knots
+  std::vector<double> values;  // the spline's time values; none if only the forward was fitted
+
+  bool operator==(const Smile&) const = default;
 };
 
 struct ExpiryFit {
   double underlying = 0;  // the problem's, or from parity
   double yield = 0;       // the problem's, or from parity; the rate, on a future
   Smile smile;
-  std::uint32_t quotes = 0;
-  std::uint32_t inside = 0;
-  double rmse = 0;  // of the fitted vols against the mid vols; NaN without a smile
+  std::uint32_t quotes = 0;  // that entered the fit
+  std::uint32_t inside = 0;  // of those, with the fitted price between bid and ask
+  double rmse = 0;           // of the fitted vols against the mid vols; NaN without a smile
+  bool kept = false;         // the last fit, moved clear of calendar arbitrage: as old as it was
 };
 
 struct ExpiryQuotes {
@@ -46,6 +44,7 @@ struct ExpiryQuotes {
   double rate;
   std::vector<Dividend> dividends;  // from the problem's time
   std::vector<Quote> quotes;        // by strike, the call first
+  std::optional<ExpiryFit> last;    // the fit in force; read only if the quotes are too few
 };
 
 struct Problem {
@@ -56,7 +55,8 @@ struct Problem {
   std::vector<ExpiryQuotes> expiries;  // nearest first
 };
 
-// A result for each expiry; none where the quotes are too few. The same bits on every machine.
+// A result for each expiry, the same bits on every machine. Where the quotes are too few there is
+// none, unless the last fit has to move to stay clear of its refitted neighbours.
 std::vector<std::optional<ExpiryFit>> fit(const Problem& problem, Pricer& pricer);
 
 // The vol to price each strike with: finite for any valid strike, and the same bits on every
