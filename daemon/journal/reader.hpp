@@ -46,14 +46,14 @@ class JournalReader {
   // Whether there was a checkpoint to start from.
   [[nodiscard]] bool has_state() const { return has_state_; }
 
-  // The segment being read.
-  [[nodiscard]] const std::filesystem::path& file() const { return paths_.at(index_); }
+  // From the checkpoint's to the one being read.
+  [[nodiscard]] std::span<const std::filesystem::path> segments_read() const;
 
   // Known once `next` has reached the end.
   [[nodiscard]] const std::optional<TornTail>& torn_tail() const { return torn_tail_; }
 
  private:
-  bool start_at(std::size_t index);
+  void start_at(std::size_t index, std::unique_ptr<SegmentReader> segment);
   void start_empty();
   void enter_next_segment();
   void end_at(std::size_t index, std::uint64_t offset);
@@ -61,6 +61,7 @@ class JournalReader {
 
   Disk* disk_;
   std::vector<std::filesystem::path> paths_;
+  std::size_t first_index_ = 0;
   std::size_t index_ = 0;
   std::unique_ptr<SegmentReader> segment_;  // null at the end
   std::optional<JournalCheckpoint> checkpoint_;

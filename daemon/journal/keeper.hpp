@@ -1,0 +1,84 @@
+// The journal's own thread, for all that waits on the disk: syncs, checkpoints and retention.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "daemon/journal/disk.hpp"
+#include "daemon/settings/settings.hpp"
+
+namespace strikeflow {
+
+class JournalKeeper {
+ public:
+  JournalKeeper(JournalSettings settings, Disk& disk);
+  JournalKeeper(const JournalKeeper&) = delete;
+  JournalKeeper& operator=(const JournalKeeper&) = delete;
+  ~JournalKeeper();
+
+  // A file that an earlier process may have left unsynced.
+  void adopt(std::shared_ptr<DiskFile> file);
+
+  // From now on entries go to `file`, past the room that its header leaves for `checkpoint`.
+  void begin_segment(std::shared_ptr<DiskFile> file, std::vector<std::byte> checkpoint);
+
+  void count_written(std::uint64_t bytes) noexcept { written_bytes_ += bytes; }
+  [[nodiscard]] std::uint64_t bytes() const noexcept;
+
+  bool sync();
+  void wait_for_checkpoint();
+  [[nodiscard]] bool is_writing_checkpoint() const noexcept { return writing_checkpoint_; }
+
+  // The first cause is logged and kept.
+  void fail(std::string_view cause);
+  [[nodiscard]] bool failed() const noexcept { return failed_; }
+  [[nodiscard]] std::string failure() const;
+
+ private:
+  struct Checkpoint {
+    std::shared_ptr<DiskFile> file;
+    std::vector<std::byte> bytes;
+    std::size_t written = 0;
+  };
+
+  void run();
+  bool take_turn();
+  void sync_files();
+  bool advance(Checkpoint& checkpoint);
+  void delete_old_segments(std::uint64_t checkpoint_bytes);
+
+  JournalSettings settings_;
+  Disk* disk_;
+  std::unique_ptr<LockedDirectory> directory_;
+  std::atomic<std::uint64_t> written_bytes_ = 0;
+  std::atomic<std::uint64_t> deleted_bytes_ = 0;
+  std::atomic<bool> writing_checkpoint_ = false;
+  std::atomic<bool> failed_ = false;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::shared_ptr<DiskFile>> new_files_;
+  std::optional<Checkpoint> new_checkpoint_;
+  std::uint64_t syncs_asked_ = 0;
+  std::uint64_t syncs_done_ = 0;
+  std::string failure_;
+  bool stopping_ = false;
+
+  // The thread's own.
+  std::shared_ptr<DiskFile> file_;
+  std::optional<Checkpoint> checkpoint_;
+  std::uint64_t synced_bytes_ = 0;
+  std::chrono::steady_clock::time_point sync_due_;
+  std::thread thread_;
+};
+
+}  // namespace strikeflow

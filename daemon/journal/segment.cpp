@@ -1,0 +1,136 @@
+#include "daemon/journal/segment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <string>
+#include <utility>
+
+namespace strikeflow {
+namespace {
+
+constexpr std::string_view kSegmentExtension = ".segment";
+constexpr std::size_t kSegmentNumberDigits = 10;
+constexpr std::size_t kReadAheadBytes = std::size_t{256} << 10U;
+
+}  // namespace
+
+std::filesystem::path segment_path(const std::filesystem::path& directory, std::uint64_t number) {
+  return directory / fmt::format("{:0{}}{}", number, kSegmentNumberDigits, kSegmentExtension);
+}
+
+std::optional<std::uint64_t> segment_number(const std::filesystem::path& path) {
+  const std::string stem = path.stem().string();
+  if (path.extension() != kSegmentExtension || stem.size() != kSegmentNumberDigits) return {};
+  std::uint64_t number = 0;
+  const char* end = stem.data() + stem.size();
+  if (std::from_chars(stem.data(), end, number).ptr != end) return std::nullopt;
+  return number;
+}
+
+std::vector<std::filesystem::path> journal_segments(const std::filesystem::path& path, Disk& disk) {
+  if (!disk.is_directory(path)) return {path};
+  std::vector<std::filesystem::path> paths = disk.list(path);
+  std::erase_if(paths, [](const std::filesystem::path& file) { return !segment_number(file); });
+  std::ranges::sort(paths);
+  return paths;
+}
+
+SegmentReader::SegmentReader(std::filesystem::path path, Disk& disk)
+    : path_{std::move(path)}, file_{disk.open(path_, Disk::Access::read)} {
+  read_header();
+}
+
+void SegmentReader::read_header() {
+  // The size is taken second: a seal that a writer has just set then finds its checkpoint whole.
+  const std::size_t count = file_->read(0, std::as_writable_bytes(std::span{&header_, 1}));
+  size_ = file_->size();
+  if (std::ranges::count(stored_bytes(header_), std::byte{0}) == sizeof header_) {
+    expect_no_entry_from(0);  // After a loss of power a new file may hold zeros.
+    return;
+  }
+  if (std::memcmp(&header_.magic, &kSegmentMagic, std::min(count, kSegmentMagic.size())) != 0) {
+    throw JournalError{fmt::format("{}: offset 0: not a journal segment", path_.string())};
+  }
+  if (header_.format > kJournalFormat) {
+    throw JournalError{fmt::format("{}: journal format {} is newer than this release's, {}",
+                                   path_.string(), header_.format, kJournalFormat)};
+  }
+  if (count < sizeof header_) return;
+  if (header_.checksum != checksum_of(header_) || header_.seal.sealed > 1) {
+    throw_damage(0, "the segment's header fails its checksum");
+  }
+  if (size_ < sizeof header_ || header_.checkpoint_bytes > size_ - sizeof header_) return;
+  whole_ = true;
+  offset_ = sizeof header_ + header_.checkpoint_bytes;
+  last_event_ = header_.checkpoint_event;
+}
+
+std::vector<std::byte> SegmentReader::read_checkpoint() const {
+  std::vector<std::byte> bytes(header_.checkpoint_bytes);
+  file_->read(sizeof header_, bytes);
+  if (journal_checksum(bytes) != header_.seal.checksum) {
+    throw_damage(sizeof header_, "the checkpoint fails its checksum");
+  }
+  return bytes;
+}
+
+std::optional<JournalEntry> SegmentReader::next() {
+  const std::optional<EntryHeader> header = entry_header_at(offset_);
+  if (!header) {
+    expect_no_entry_from(offset_ + 1);
+    return std::nullopt;
+  }
+  if (header->event != last_event_ + 1) {
+    throw_damage(offset_, fmt::format("event {} follows event {}", header->event, last_event_));
+  }
+  const std::uint64_t payload_offset = offset_ + sizeof(EntryHeader);
+  if (header->payload_bytes > size_ - payload_offset) return std::nullopt;
+  const std::span<const std::byte> payload = window(payload_offset, header->payload_bytes);
+  const std::uint64_t end = payload_offset + header->payload_bytes;
+  if (journal_checksum(payload) != header->payload_checksum) {
+    expect_no_entry_from(end);
+    return std::nullopt;
+  }
+  offset_ = end;
+  return JournalEntry{++last_event_, payload};
+}
+
+void SegmentReader::throw_damage(std::uint64_t offset, std::string_view what) const {
+  throw JournalError{fmt::format("{}: offset {}: damaged: {}", path_.string(), offset, what)};
+}
+
+// What is missing, because a writer has cut the file meanwhile, reads as zeros.
+std::span<const std::byte> SegmentReader::window(std::uint64_t offset, std::size_t count) {
+  if (offset < buffer_offset_ || offset + count > buffer_offset_ + buffer_.size()) {
+    buffer_.resize(std::min<std::uint64_t>(std::max(count, kReadAheadBytes), size_ - offset));
+    const std::size_t filled = file_->read(offset, buffer_);
+    std::ranges::fill(std::span{buffer_}.subspan(filled), std::byte{0});
+    buffer_offset_ = offset;
+  }
+  return std::span{buffer_}.subspan(offset - buffer_offset_, count);
+}
+
+std::optional<EntryHeader> SegmentReader::entry_header_at(std::uint64_t offset) {
+  EntryHeader header{};
+  if (offset + sizeof header > size_) return std::nullopt;
+  std::memcpy(&header, window(offset, sizeof header).data(), sizeof header);
+  if (header.checksum != checksum_of(header)) return std::nullopt;
+  return header;
+}
+
+// A crash tears only the end of a file. Bad bytes with an entry after them are damage.
+void SegmentReader::expect_no_entry_from(std::uint64_t offset) {
+  constexpr std::uint64_t kEventsAheadMax = std::uint64_t{1} << 40U;  // rules out chance matches
+  for (; offset < size_; ++offset) {
+    const std::optional<EntryHeader> header = entry_header_at(offset);
+    if (header && header->event - last_event_ - 1 < kEventsAheadMax) {
+      throw_damage(offset_, fmt::format("the bytes here fail their checksum, and event {} follows",
+                                        header->event));
+    }
+  }
+}
+
+}  // namespace strikeflow

@@ -1,0 +1,143 @@
+#include "daemon/metrics/families.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "daemon/support/version.hpp"
+
+namespace strikeflow {
+namespace {
+
+using prometheus::MetricType;
+using Labels = std::vector<prometheus::ClientMetric::Label>;
+
+// Gathers series into families, in the order in which their names first come.
+class MetricsPage {
+ public:
+  void counter(std::string_view name, std::string_view help, const Counter& counter,
+               const Labels& labels = {}) {
+    add(name, help, MetricType::Counter, labels).counter.value =
+        static_cast<double>(counter.value());
+  }
+
+  template <class Value>
+  void gauge(std::string_view name, std::string_view help, Value value, const Labels& labels = {}) {
+    add(name, help, MetricType::Gauge, labels).gauge.value = static_cast<double>(value);
+  }
+
+  // Of a decade's ten bounds, those at 1, 2.5 and 5 are exported.
+  void histogram(std::string_view name, std::string_view help, const Histogram& histogram,
+                 const Labels& labels = {}) {
+    auto& made = add(name, help, MetricType::Histogram, labels).histogram;
+    const Histogram::Counts counts = histogram.counts();
+    for (std::size_t bucket = 0; bucket < Histogram::kBounds; ++bucket) {
+      made.sample_count += counts[bucket];
+      if (const std::size_t step = bucket % 10; step == 0 || step == 4 || step == 7) {
+        const std::chrono::duration<double> bound = Histogram::bound(bucket);
+        made.bucket.push_back({made.sample_count, bound.count()});
+      }
+    }
+    made.sample_count += counts.back();
+    made.bucket.push_back({made.sample_count, std::numeric_limits<double>::infinity()});
+    made.sample_sum = histogram.sum_seconds();
+  }
+
+  std::vector<prometheus::MetricFamily> take() { return std::move(families_); }
+
+ private:
+  prometheus::ClientMetric& add(std::string_view name, std::string_view help, MetricType type,
+                                const Labels& labels) {
+    auto family = std::ranges::find(families_, name, &prometheus::MetricFamily::name);
+    if (family == families_.end()) {
+      family = families_.insert(family, {std::string{name}, std::string{help}, type});
+    }
+    return family->metric.emplace_back(prometheus::ClientMetric{.label = labels});
+  }
+
+  std::vector<prometheus::MetricFamily> families_;
+};
+
+void add_feed(MetricsPage& page, const FeedMetrics& feed) {
+  const Labels labels{{"feed", feed.name}};
+  page.counter("strikeflow_feed_messages_total", "Messages received.", feed.messages, labels);
+  page.counter("strikeflow_records_total", "Records accepted.", feed.records, labels);
+  page.counter("strikeflow_records_ignored_total", "Records of a type that is passed over.",
+               feed.ignored, labels);
+  for (std::size_t reason = 0; reason < feed.rejected.size(); ++reason) {
+    page.counter("strikeflow_records_rejected_total", "Records and messages rejected.",
+                 feed.rejected[reason],
+                 {labels.front(), {"reason", std::string{kRejectReasonNames[reason]}}});
+  }
+  page.counter("strikeflow_feed_gaps_total", "Jumps in a topic's counter.", feed.gaps, labels);
+  page.counter("strikeflow_feed_lost_messages_total", "Messages missing in those jumps.",
+               feed.lost_messages, labels);
+  page.counter("strikeflow_feed_reconnects_total", "New connections made after a silence.",
+               feed.reconnects, labels);
+  const auto last_heard = feed.last_heard.value();
+  const std::chrono::duration<double> age = std::chrono::steady_clock::now() - last_heard;
+  page.gauge("strikeflow_feed_age_seconds", "Time since the last message, or since the start.",
+             age.count(), labels);
+  page.gauge("strikeflow_feed_stale", "1 while the feed has been silent past stale_after.",
+             feed.stale.value(), labels);
+}
+
+void add_engine(MetricsPage& page, const EngineMetrics& engine) {
+  page.counter("strikeflow_events_total", "Events numbered since the start.", engine.events);
+  page.counter("strikeflow_ticks_total", "Batches given to the back end.", engine.ticks);
+  page.counter("strikeflow_snapshots_skipped_total", "Snapshots that a view skipped.",
+               engine.snapshots_skipped);
+  page.counter("strikeflow_options_priced_total", "Option prices computed.", engine.options_priced);
+  page.gauge("strikeflow_books", "Books kept, over all views.", engine.books.value());
+  page.gauge("strikeflow_contracts", "Contracts, over all chains.", engine.contracts.value());
+  page.gauge("strikeflow_journal_failed", "1 once the journal could not be written.",
+             engine.journal_failed.value());
+  page.gauge("strikeflow_journal_bytes", "Size of the journal.", engine.journal_bytes.value());
+}
+
+void add_publisher(MetricsPage& page, const PublisherMetrics& publisher) {
+  for (std::size_t type = 0; type < publisher.messages.size(); ++type) {
+    page.counter("strikeflow_messages_published_total", "Messages sent.", publisher.messages[type],
+                 {{"type", std::string{kPublishedTypeNames[type]}}});
+  }
+  page.histogram("strikeflow_receive_to_publish_seconds",
+                 "Time from receiving a record to sending its results.",
+                 publisher.receive_to_publish);
+}
+
+void add_fits(MetricsPage& page, const std::string& chain, const FitMetrics& fit) {
+  const Labels labels{{"chain", chain}};
+  page.counter("strikeflow_fits_total", "Surface fits finished.", fit.fits, labels);
+  page.histogram("strikeflow_fit_duration_seconds", "Time that a fit took.", fit.duration, labels);
+  page.gauge("strikeflow_fit_age_seconds", "Feed time since the last fit.", fit.age_seconds.value(),
+             labels);
+}
+
+std::int64_t resident_bytes() {
+  std::int64_t mapped_pages = 0;
+  std::int64_t resident_pages = 0;
+  std::ifstream{"/proc/self/statm"} >> mapped_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+std::vector<prometheus::MetricFamily> metric_families(const Metrics& metrics) {
+  MetricsPage page;
+  page.gauge("strikeflow_build_info", "The release and the back end in use.", 1,
+             {{"version", std::string{version()}}, {"backend", metrics.backend}});
+  for (const FeedMetrics& feed : metrics.feeds) add_feed(page, feed);
+  add_engine(page, metrics.engine);
+  add_publisher(page, metrics.publisher);
+  for (const auto& [chain, fit] : metrics.fits()) add_fits(page, chain, *fit);
+  page.gauge("process_resident_memory_bytes", "Resident memory.", resident_bytes());
+  return page.take();
+}
+
+}  // namespace strikeflow
