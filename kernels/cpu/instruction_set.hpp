@@ -1,0 +1,26 @@
+// Which of the CPU's instruction sets the formulas run on.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace strikeflow::kernels {
+
+enum class InstructionSet : std::uint8_t { avx512, avx2, neon, scalar };
+
+std::string_view instruction_set_name(InstructionSet set);
+
+// Those that this CPU has, best first. The last is `scalar`.
+std::vector<InstructionSet> instruction_sets();
+
+// For tests: all threads use `set` while this lives. One at a time.
+class ForcedInstructionSet {
+ public:
+  explicit ForcedInstructionSet(InstructionSet set);
+  ForcedInstructionSet(const ForcedInstructionSet&) = delete;
+  ForcedInstructionSet& operator=(const ForcedInstructionSet&) = delete;
+  ~ForcedInstructionSet();
+};
+
+}  // namespace strikeflow::kernels

@@ -1,0 +1,61 @@
+// What every lane shares, and how to write for them.
+//
+// A formula is a template over `Real`: a double, a float, or `Lanes` of either. It lives in a
+// fragment, kernels/formulas/NAME.inl, with no guard, no includes and no namespace, and is included
+// once for each target, inside that target's namespace:
+//
+//   kernels/lanes/simd.hpp     kernels::HWY_NAMESPACE, in kernels/cpu/NAME_simd.cpp
+//   kernels/lanes/scalar.hpp   kernels::scalar, in kernels/cuda/NAME.cu and in ordinary code
+//
+// Both bring the operations of scalar.inl and the fragments math.inl, european.inl and
+// european_vol.inl. kernels/cpu/scalar_math_simd.cpp is the shortest entry point to copy.
+//
+// Results are the same bits on every target as long as a formula
+//   - calls nothing but these operations, and spells out each `fma`;
+//   - chooses with `select`, and uses `any` and `all` only to skip work that no lane would keep;
+//   - adds in an order of its own, never across lanes;
+//   - passes what may be NaN through `canonical` before it is stored.
+// One that also serves floats writes its constants as `Real(0.5)`, lest they widen the scalar lane.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <utility>
+
+#include "kernels/figures.hpp"
+
+// STRIKEFLOW_INLINE is for a few operations, or where unused results should be dropped.
+// STRIKEFLOW_FUNCTION leaves the choice to the host's compiler.
+#ifdef __CUDACC__
+#define STRIKEFLOW_INLINE __host__ __device__ __forceinline__
+#define STRIKEFLOW_FUNCTION STRIKEFLOW_INLINE
+#else
+#define STRIKEFLOW_INLINE inline __attribute__((always_inline))
+#define STRIKEFLOW_FUNCTION inline
+#endif
+
+namespace strikeflow::kernels {
+
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// The layout of a binary floating-point number.
+template <class Number>
+struct Format {
+  using Bits = std::conditional_t<sizeof(Number) == 8, std::uint64_t, std::uint32_t>;
+
+  static constexpr int kFractionBits = std::numeric_limits<Number>::digits - 1;
+  static constexpr Bits kBias = std::numeric_limits<Number>::max_exponent - 1;
+  static constexpr Bits kFraction = (Bits{1} << kFractionBits) - 1;
+  static constexpr Bits kOne = kBias << kFractionBits;
+
+  // From here on, numbers are one apart: the lowest bits count the units.
+  static constexpr Number kWhole = static_cast<Number>(kFraction + 1);
+  static constexpr Bits kWholeBits = (kBias + kFractionBits) << kFractionBits;
+};
+
+}  // namespace strikeflow::kernels

@@ -1,0 +1,40 @@
+// The formulas on one number at a time, for ordinary code whose results must be the same bits on
+// every machine. The standard library's are not.
+#pragma once
+
+#include "strikeflow/pricing.hpp"
+
+namespace strikeflow::kernels::math {
+
+double exp(double x);  // 0 below -708
+double expm1(double x);
+double log(double x);
+double erfc(double x);
+double normal_pdf(double z);
+double normal_cdf(double z);
+
+// The same bits as Pricer gives for a valid European option with years above 0, no steps and no
+// dividends. Its style, steps and dividends are not read.
+double european_price(const Option& option);
+Valuation european_valuation(const Option& option);
+ImpliedVol european_implied_vol(const Option& option, double price);
+
+// Undiscounted, on a forward, with total_vol = vol sqrt(years). `model` is black76 or bachelier.
+inline double forward_price(Model model, Right right, double forward, double strike,
+                            double total_vol) {
+  return european_price({.model = model,
+                         .right = right,
+                         .underlying = forward,
+                         .strike = strike,
+                         .years = 1,
+                         .vol = total_vol});
+}
+
+inline ImpliedVol implied_total_vol(Model model, Right right, double forward, double strike,
+                                    double undiscounted_price) {
+  return european_implied_vol(
+      {.model = model, .right = right, .underlying = forward, .strike = strike, .years = 1},
+      undiscounted_price);
+}
+
+}  // namespace strikeflow::kernels::math
