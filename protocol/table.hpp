@@ -13,6 +13,7 @@
 
 #include "protocol/numbers.hpp"
 #include "protocol/parsed.hpp"
+#include "protocol/row_splitter.hpp"
 
 namespace strikeflow {
 
@@ -56,13 +57,13 @@ class TableReader {
   [[nodiscard]] std::string_view fault() const { return fault_; }
   // Whether that fault is the line limit.
   [[nodiscard]] bool over_limit() const { return over_limit_; }
+  // Whether the file ends inside this row, or before it.
+  [[nodiscard]] bool cut() const { return cut_; }
   // How many cells the row had in the file. Those that it lacks read as empty.
   [[nodiscard]] std::size_t width() const { return width_; }
 
   // One for each column, trimmed and without quotes. Not checked for being UTF-8.
-  [[nodiscard]] std::span<const std::string_view> cells() const {
-    return {cells_.data(), header_.size()};
-  }
+  [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
   [[nodiscard]] std::string_view cell(std::size_t column) const { return cells_[column]; }
   // Empty for a column that find() did not find.
   [[nodiscard]] std::string_view cell(std::optional<std::size_t> column) const {
@@ -87,15 +88,26 @@ class TableReader {
   [[nodiscard]] std::optional<std::uint64_t> bytes_total() const;
 
  private:
+  void read_header(std::span<const std::string_view> known_columns);
+  void learn_decimal_mark(std::span<const std::string_view> known_columns);
+  SplitRow split_next();
+  bool report_early_end();
+  void check_row(const SplitRow& row);
+
   std::unique_ptr<ByteStream> stream_;
+  std::size_t line_bytes_max_;
+  RowSplitter splitter_;
   std::vector<std::string> header_, columns_;
-  std::vector<std::string_view> cells_;
+  std::span<const std::string_view> cells_;
   std::string fault_;
   std::uint64_t line_ = 0;
+  std::uint64_t next_line_ = 1;
   std::size_t width_ = 0;
   char separator_ = ',';
   DecimalMark mark_ = DecimalMark::point;
   bool over_limit_ = false;
+  bool cut_ = false;
+  bool ended_ = false;
 };
 
 }  // namespace strikeflow

@@ -8,6 +8,7 @@
 namespace strikeflow {
 
 inline constexpr std::size_t kPrintableBytesMax = 80;
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 

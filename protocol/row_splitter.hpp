@@ -1,0 +1,45 @@
+// Cuts one row of a table into cells.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace strikeflow {
+
+struct SplitRow {
+  enum class End : std::uint8_t { line, text, bad_quote };
+
+  std::size_t bytes = 0;  // with its line end
+  std::size_t lines = 0;  // how many line ends are among them
+  End end = End::text;
+  bool needs_more = false;  // more text after this could change the row
+};
+
+class RowSplitter {
+ public:
+  // Of the cells past this many, only one that is not empty is kept.
+  static constexpr std::size_t kCellsMax = 16'384;
+
+  // Splits the row that `text` starts with. A quote that is not closed spoils its own line alone.
+  SplitRow split(std::string_view text, char separator);
+
+  // Trimmed, and without quotes. They point into the text, or into the splitter.
+  [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
+
+  // Drops cells, or adds empty ones.
+  void resize(std::size_t count) { cells_.resize(count); }
+
+ private:
+  void add(std::string_view cell);
+  void undouble_quotes(std::size_t row_bytes);
+
+  std::vector<std::string_view> cells_;
+  std::vector<std::size_t> escaped_;  // the cells that hold doubled quotes
+  std::string unescaped_;
+};
+
+}  // namespace strikeflow
