@@ -1,0 +1,1 @@
+strikeflow_tests(journal LINK strikeflow_journal)

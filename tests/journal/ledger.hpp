@@ -1,0 +1,109 @@
+// A stand-in for the daemon: its state is a digest of its events, so any loss or mix-up shows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "daemon/journal/layout.hpp"
+#include "daemon/journal/reader.hpp"
+#include "daemon/journal/writer.hpp"
+#include "daemon/support/log.hpp"
+#include "tests/support/catch.hpp"
+
+namespace strikeflow::testing {
+
+inline constexpr auto kFromOldest = JournalReader::From::oldest_checkpoint;
+inline constexpr auto kFromNewest = JournalReader::From::newest_checkpoint;
+
+struct Ledger {
+  std::uint64_t event = 0;
+  std::uint64_t digest = 0;
+
+  bool operator==(const Ledger&) const = default;
+
+  static std::vector<std::byte> payload(std::uint64_t event) {
+    return std::vector<std::byte>(event * 37 % 90, static_cast<std::byte>(event));
+  }
+
+  static Ledger after(std::uint64_t event) {
+    Ledger ledger;
+    while (ledger.event < event) ledger.apply(payload(ledger.event + 1));
+    return ledger;
+  }
+
+  static Ledger read(JournalReader& reader) {
+    Ledger ledger;
+    if (const std::optional<JournalCheckpoint> checkpoint = reader.take_checkpoint()) {
+      ledger.event = checkpoint->event;
+      std::memcpy(&ledger.digest, &checkpoint->bytes.at(checkpoint->bytes.size() - sizeof digest),
+                  sizeof digest);
+    }
+    while (const std::optional<JournalEntry> entry = reader.next()) ledger.apply(entry->bytes);
+    REQUIRE(ledger.event == reader.last_event());
+    return ledger;
+  }
+
+  static Ledger read(const std::filesystem::path& path, JournalReader::From from, Disk& disk) {
+    JournalReader reader{path, from, disk};
+    return read(reader);
+  }
+
+  void apply(std::span<const std::byte> bytes) {
+    ++event;
+    digest = (digest * 31) + journal_checksum(bytes);
+  }
+
+  [[nodiscard]] std::vector<std::byte> checkpoint(std::size_t size) const {
+    std::vector<std::byte> bytes(size, std::byte{0xC7});
+    std::memcpy(&bytes[size - sizeof digest], &digest, sizeof digest);
+    return bytes;
+  }
+};
+
+// Recovers as the daemon does, and then appends on request.
+struct LedgerProcess {
+  LedgerProcess(const JournalSettings& settings, Disk& disk, std::size_t checkpoint_size = 40)
+      : writer{settings, disk}, checkpoint_bytes{checkpoint_size} {
+    log::set_threshold(log::Level::error);
+    JournalReader reader{settings.dir, kFromNewest, disk};
+    ledger = Ledger::read(reader);
+    torn_tail = reader.torn_tail();
+    writer.resume(reader, ledger.checkpoint(checkpoint_bytes));
+  }
+
+  void append(std::uint64_t count) {
+    for (; count > 0; --count) {
+      const std::vector<std::byte> bytes = Ledger::payload(ledger.event + 1);
+      ledger.apply(bytes);
+      writer.append(ledger.event, bytes);
+    }
+    writer.flush();
+  }
+
+  void start_segment() { writer.start_segment(ledger.checkpoint(checkpoint_bytes)); }
+
+  // Segments then end at the same events on every run.
+  void append_in_segments(std::uint64_t count) {
+    for (; count > 0; --count) {
+      writer.wait_for_checkpoint();
+      if (writer.wants_checkpoint()) start_segment();
+      append(1);
+    }
+    writer.wait_for_checkpoint();
+  }
+
+  JournalWriter writer;
+  std::size_t checkpoint_bytes;
+  Ledger ledger;
+  std::optional<TornTail> torn_tail;
+};
+
+inline JournalSettings small_segments(const std::filesystem::path& dir = "journal") {
+  return {.dir = dir, .segment_bytes = 500, .sync_every = std::chrono::hours{1}};
+}
+
+}  // namespace strikeflow::testing

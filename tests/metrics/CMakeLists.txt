@@ -1,0 +1,1 @@
+strikeflow_tests(metrics LINK strikeflow_metrics)

@@ -1,0 +1,1 @@
+strikeflow_tests(transport LINK strikeflow_transport)
