@@ -1,1 +1,1 @@
-strikeflow_library(surface strikeflow_kernels Eigen3::Eigen)
+strikeflow_library(surface strikeflow_kernels)

@@ -1,0 +1,23 @@
+// Keeps the smiles of a surface in order: at any moneyness, none is below an earlier one.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "daemon/surface/bands.hpp"
+#include "daemon/surface/spline.hpp"
+
+namespace strikeflow::surface {
+
+// Coefficients on the shared spline for each expiry's bands, nearest first, each at or above the
+// one before. Where the quotes themselves cross, the expiry with the wider spreads gives way.
+std::vector<std::vector<double>> fit_in_order(const Spline& shared,
+                                              std::span<const std::vector<Band>> expiries);
+
+// Moves a convex polygon no more than it must to lie between two others, and leaves it convex.
+// Either may be empty. Returns the largest move.
+double confine(const Spline& shared, std::span<double> values, std::span<const double> floor,
+               std::span<const double> ceiling);
+
+}  // namespace strikeflow::surface

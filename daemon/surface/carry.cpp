@@ -1,0 +1,119 @@
+// Forwards from yields and back, and the vols of quotes.
+#include "daemon/surface/carry.hpp"
+
+#include <cmath>
+
+#include "daemon/surface/axis.hpp"
+
+namespace strikeflow::surface {
+namespace {
+
+constexpr double kRateError = 0.01;
+constexpr int kMostYieldSteps = 20;
+
+// The dividends up to expiry, grown to then, and the derivative of that by the rate of growth.
+struct GrownDividends {
+  double value = 0, slope = 0;
+};
+
+GrownDividends grown_dividends(const Carry& carry) {
+  GrownDividends sum;
+  for (const Dividend& dividend : carry.dividends) {
+    const double years = dividend.years + carry.earlier;
+    if (years <= 0 || years > carry.years) continue;
+    const double left = carry.years - years;
+    const double grown = dividend.amount * math::exp((carry.rate - carry.yield) * left);
+    sum.value += grown;
+    sum.slope += grown * left;
+  }
+  return sum;
+}
+
+double spot_growth(const Carry& carry) {
+  return math::exp((carry.rate - carry.yield) * carry.years);
+}
+
+}  // namespace
+
+double Carry::forward() const {
+  if (model != Model::bsm) return underlying;
+  return underlying * spot_growth(*this) - grown_dividends(*this).value;
+}
+
+bool Carry::valid() const {
+  const double price = forward();
+  return years > 0 && std::isfinite(years) && std::isfinite(rate) && std::isfinite(yield) &&
+         std::isfinite(price) && (model == Model::bachelier || (underlying > 0 && price > 0));
+}
+
+Carry Carry::with_forward(double forward, Unknown unknown) const {
+  Carry moved = *this;
+  if (model != Model::bsm) {
+    moved.underlying = forward;
+  } else if (unknown == Unknown::underlying) {
+    moved.underlying = (forward + grown_dividends(moved).value) / spot_growth(moved);
+  } else {
+    moved.yield = rate - math::log(forward / underlying) / years;
+    for (int step = 0; step < kMostYieldSteps && !dividends.empty(); ++step) {
+      const GrownDividends paid = grown_dividends(moved);
+      const double cum = forward + paid.value;
+      const double excess = math::log(underlying * spot_growth(moved) / cum);
+      moved.yield += excess / (years - paid.slope / cum);
+      if (!(std::abs(excess) > 1e-12)) break;
+    }
+  }
+  return moved;
+}
+
+Carry Carry::at(const Quote& quote) const {
+  Carry then = *this;
+  if (follows_quotes && !std::isnan(quote.underlying)) then.underlying = quote.underlying;
+  then.years = quote.years;
+  then.earlier += quote.years - years;
+  return then;
+}
+
+std::vector<ImpliedVol> quoted_vols(const Carry& carry, std::span<const QuotedPrice> prices,
+                                    Pricer& pricer) {
+  std::vector<Option> options;
+  std::vector<double> targets;
+  std::vector<Dividend> dividends;  // reserved in full, as the options point into it
+  options.reserve(prices.size());
+  targets.reserve(prices.size());
+  dividends.reserve(prices.size() * carry.dividends.size());
+  for (const auto& [quote, price] : prices) {
+    const Carry then = carry.at(*quote);
+    const std::size_t first = dividends.size();
+    for (const Dividend& dividend : carry.dividends) {
+      const double years = dividend.years + then.earlier;
+      if (years > 0 && years <= then.years) dividends.push_back({years, dividend.amount});
+    }
+    options.push_back({.model = carry.model,
+                       .style = quote->style,
+                       .right = quote->right,
+                       .underlying = then.underlying,
+                       .strike = quote->strike,
+                       .years = then.years,
+                       .rate = carry.rate,
+                       .yield = carry.model == Model::bsm ? carry.yield : 0,
+                       .dividends = std::span{dividends}.subspan(first)});
+    targets.push_back(price);
+  }
+  std::vector<ImpliedVol> vols(prices.size());
+  pricer.implied_vol(options, targets, vols);
+  return vols;
+}
+
+bool is_usable(const Quote& quote, Model model) {
+  const bool has_terms = std::isfinite(quote.strike) && std::isfinite(quote.years) &&
+                         quote.years > 0 && (model == Model::bachelier || quote.strike > 0);
+  const bool crossed = has_ask(quote) && quote.bid > quote.ask;
+  return has_terms && (has_bid(quote) || has_ask(quote)) && !crossed && !std::isinf(quote.bid) &&
+         !std::isinf(quote.ask);
+}
+
+double rate_doubt(const Carry& carry, double strike, double forward) {
+  return kRateError * carry.years * std::abs(strike - forward);
+}
+
+}  // namespace strikeflow::surface

@@ -1,0 +1,72 @@
+// Fits one expiry's spline to its bands.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "daemon/surface/banded_least_squares.hpp"
+#include "daemon/surface/bands.hpp"
+#include "daemon/surface/polygon.hpp"
+#include "daemon/surface/spline.hpp"
+
+namespace strikeflow::surface {
+
+// What the neighbouring expiries allow one coefficient of the shared spline.
+struct Fence {
+  double low, high;  // logarithms; infinite where there is no neighbour
+  double slack;      // a step past either that costs as much as missing a quote by its half spread
+};
+
+// Gauss-Newton on the polygon's shape, which it keeps smooth. Each step is solved for the relative
+// change of the values, in which the problem is banded, so it costs a few flops for each knot.
+class SmileFitter {
+ public:
+  // Fits the bands alone. `shared` outlives the fitter.
+  SmileFitter(const Spline& shared, std::span<const Band> bands, double total_vol);
+
+  // Moves the fit to between the fences, one for each shared knot, as far as the bands let it.
+  void fence_in(std::span<const Fence> fences);
+
+  // On the shared knots.
+  [[nodiscard]] std::vector<double> values() const;
+
+ private:
+  // Asks that the logarithm of a time value be near `centre`, or only not far to one side of it.
+  struct Target {
+    Stencil stencil;
+    double centre;
+    double inverse_scale;  // makes the miss 1 at a bid or an ask
+    double weight;
+    bool bounds_below, bounds_above;
+    bool may_be_wild;
+    double value = 0, miss = 0;  // at the present shape
+  };
+
+  struct Stage;
+
+  void add_targets(std::span<const Band> bands);
+  void place_roughness(double total_vol);
+  void descend(const Stage& stage);
+  double evaluate(const Stage& stage, std::span<const double> shape);
+  [[nodiscard]] double roughness(std::size_t i, std::span<const double> shape) const;
+  void add_roughness_row(std::size_t i);
+  void add_target_row(const Stage& stage, const Target& target);
+  void find_step(const Stage& stage);
+
+  std::vector<std::size_t> chosen_;  // the shared knots that this expiry needs
+  Spline spline_;
+  Polygon polygon_;
+  std::vector<Stencil> to_shared_;
+  std::vector<Target> targets_;                   // by their first coefficient
+  std::vector<std::array<double, 3>> roughness_;  // each corner's, from three adjacent shapes
+  std::vector<double> shape_, step_;
+
+  // Work space.
+  std::vector<std::array<double, 3>> slopes_;
+  std::vector<double> change_, trial_;
+  BandedLeastSquares system_;
+};
+
+}  // namespace strikeflow::surface
