@@ -16,6 +16,8 @@ namespace strikeflow::kernels {
 struct BookRange {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
+
+  bool operator==(const BookRange&) const = default;
 };
 
 // All that moves between two ticks.
@@ -51,10 +53,16 @@ struct StripTerms {
 // destruction never waits for the GPU.
 class Strip {
  public:
+  explicit Strip(std::size_t size) : size_{size} {}
   virtual ~Strip() = default;
+
+  [[nodiscard]] std::size_t size() const { return size_; }
 
   // Whether preparing it again for `point` would give this very strip. The underlying is not read.
   [[nodiscard]] virtual bool serves(const MarketPoint& point) const = 0;
+
+ private:
+  std::size_t size_;
 };
 
 struct StripJob {
@@ -77,6 +85,8 @@ class TickResults {
   [[nodiscard]] virtual StripFigures figures(std::size_t job) const = 0;
 };
 
+inline constexpr std::size_t kBatchSnapshots = 4096;
+
 // The input of one tick. Snapshots are applied in order, before any book is read.
 struct Batch {
   std::span<Snapshot> snapshots;  // the slot's whole capacity
@@ -91,6 +101,12 @@ struct Batch {
   Snapshot& add_snapshot(BookRange target) {
     targets[size] = target;
     return snapshots[size++];
+  }
+
+  void clear() {
+    size = 0;
+    reads.clear();
+    jobs.clear();
   }
 };
 

@@ -1,0 +1,1 @@
+strikeflow_tests(ticks GPU LINK strikeflow_kernels)
