@@ -1,3 +1,4 @@
+#include "daemon/commands/check.hpp"
 #include "daemon/commands/command.hpp"
 
 namespace strikeflow {
@@ -18,7 +19,7 @@ std::vector<CommandEntry> all_commands() {
 
   // verify, keygen
 
-  // check
+  commands.push_back(check_command());
 
   return commands;
 }

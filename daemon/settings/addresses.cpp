@@ -3,16 +3,18 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <iomanip>
-#include <string_view>
-#include <system_error>
 
-#include "daemon/support/errors.hpp"
+#include "daemon/settings/value.hpp"
 
 namespace strikeflow {
+namespace {
+
+constexpr int kKeySize = 40;
+
+}  // namespace
 
 std::string default_control_address() {
   const char* const directory = secure_getenv("XDG_RUNTIME_DIR");
@@ -22,19 +24,18 @@ std::string default_control_address() {
   return fmt::format("ipc:///tmp/strikeflow-{}.sock", geteuid());
 }
 
-std::string read_key_file(const std::filesystem::path& file) {
-  constexpr int kKeySize = 40;
+bool is_key(std::string_view text) {
   constexpr std::string_view kZ85 =
       "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
-  std::ifstream input{file};
-  if (!input) {
-    throw UsageError{fmt::format("cannot read the key file {}: {}", file.string(),
-                                 std::generic_category().message(errno))};
-  }
+  return text.size() == kKeySize && text.find_first_not_of(kZ85) == std::string_view::npos;
+}
+
+std::string read_key_file(const std::filesystem::path& file) {
+  std::ifstream input = config::open_input(file, {});
   std::string key;
   char more = 0;
   input >> std::setw(kKeySize) >> key;
-  if (key.size() != kKeySize || key.find_first_not_of(kZ85) != std::string::npos || input >> more) {
+  if (!is_key(key) || input >> more) {
     throw UsageError{fmt::format(
         "{} is no key file: it must hold 40 characters of Z85, as `strikeflow keygen` writes them",
         file.string())};

@@ -3,13 +3,17 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace strikeflow {
 
 // ipc://$XDG_RUNTIME_DIR/strikeflow.sock, or ipc:///tmp/strikeflow-UID.sock without that variable.
 std::string default_control_address();
 
-// A key file is one line: a CURVE key as 40 characters of Z85. Throws UsageError.
+// Whether it is a CURVE key: 40 characters of Z85.
+bool is_key(std::string_view text);
+
+// A key file is one line, with a key. Throws UsageError.
 std::string read_key_file(const std::filesystem::path& file);
 
 }  // namespace strikeflow

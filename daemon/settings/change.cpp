@@ -1,0 +1,29 @@
+#include "daemon/settings/change.hpp"
+
+#include <vector>
+
+#include "daemon/settings/document.hpp"
+#include "daemon/settings/parameters.hpp"
+#include "protocol/symbols.hpp"
+
+namespace strikeflow {
+
+ParameterChange parse_change(std::string_view request_json, const Market& market) {
+  const config::Value request = config::read_json(request_json);
+  request.allow_keys({"op", "chain", "vol", "rate", "yield", "dividends"});
+  const config::Value& name = request.require("chain");
+
+  std::vector<std::string_view> names;
+  for (const ChainSpec& chain : market.chains) {
+    names.emplace_back(chain.name);
+    if (chain.name != name.text()) continue;
+    ParameterChange change = config::read_parameters(request, chain);
+    if (!change.sets_vol && !change.sets_rate && !change.sets_yield && !change.sets_dividends) {
+      request.refuse("sets none of vol, rate, yield and dividends");
+    }
+    return change;
+  }
+  name.refuse("is not configured{}", suggestion(name.text(), names));
+}
+
+}  // namespace strikeflow

@@ -1,0 +1,108 @@
+#include "daemon/settings/endpoints.hpp"
+
+#include <arpa/inet.h>
+#include <sys/un.h>
+
+#include <charconv>
+#include <cstdint>
+
+#include "daemon/settings/addresses.hpp"
+
+namespace strikeflow::config {
+namespace {
+
+constexpr std::string_view kTcpScheme = "tcp://";
+constexpr std::string_view kIpcScheme = "ipc://";
+
+// With `any_port`, 0 asks the system for a free one.
+bool is_host_and_port(std::string_view text, bool any_port) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == 0 || colon == std::string_view::npos) return false;
+  if (text.find_first_of("/ ") != std::string_view::npos) return false;
+  const char* const end = std::to_address(text.end());
+  std::uint16_t port = 0;
+  const auto [stop, error] = std::from_chars(&text[colon] + 1, end, port);
+  return error == std::errc{} && stop == end && (any_port || port != 0);
+}
+
+std::string read_address(const Value& value, bool bind, const std::filesystem::path& base) {
+  const std::string_view address = value.name();
+  if (address.starts_with(kIpcScheme) && address != kIpcScheme) {
+    std::string path{address.substr(kIpcScheme.size())};
+    if (!path.starts_with('@')) path = base / path;  // @ starts a name outside the file system
+    constexpr std::size_t kLongest = sizeof(sockaddr_un::sun_path) - 1;
+    if (path.size() > kLongest) value.refuse("makes a path longer than {} bytes", kLongest);
+    return std::string{kIpcScheme} + path;
+  }
+  const bool is_tcp = address.starts_with(kTcpScheme) &&
+                      (is_host_and_port(address.substr(kTcpScheme.size()), bind) ||
+                       (bind && address.ends_with(":*")));
+  if (!is_tcp) value.refuse("must be tcp://HOST:PORT or ipc://PATH");
+  if (!bind && address.starts_with("tcp://*:")) value.refuse("names no host; * is for bind");
+  return std::string{address};
+}
+
+std::string read_key(const Value& file, const std::filesystem::path& base) {
+  const std::filesystem::path path = file.path(base);
+  try {
+    return read_key_file(path);
+  } catch (const UsageError& error) {
+    // A secret that was pasted here in place of its file must not reach a log.
+    if (is_key(file.text())) refuse_at(file.origin, "{} takes a key file, not the key", file.key);
+    refuse_at(file.origin, "{}", error.what());
+  }
+}
+
+CurveSettings read_curve(const Value& table, bool bind, const std::filesystem::path& base) {
+  table.allow_keys({"secret_key", "allowed_keys", "server_key"});
+  if (const Value* misplaced = table.find(bind ? "server_key" : "allowed_keys")) {
+    misplaced->refuse("is for a socket that {}", bind ? "connects" : "binds");
+  }
+  CurveSettings curve{.secret_key = read_key(table.require("secret_key"), base)};
+  if (!bind) {
+    curve.server_key = read_key(table.require("server_key"), base);
+    return curve;
+  }
+  const Value& allowed = table.require("allowed_keys");
+  for (const Value& file : allowed.items()) curve.allowed_keys.push_back(read_key(file, base));
+  if (curve.allowed_keys.empty()) allowed.refuse("is empty, so no one could connect");
+  return curve;
+}
+
+}  // namespace
+
+void read_endpoint(const Value& table, const std::filesystem::path& base,
+                   EndpointSettings& endpoint) {
+  const Value* const bind = table.find("bind");
+  const Value* const connect = table.find("connect");
+  if (bind && connect) table.refuse("has both connect and bind");
+  if (const Value* address = bind ? bind : connect) {
+    endpoint.bind = bind != nullptr;
+    endpoint.address = read_address(*address, endpoint.bind, base);
+  }
+  if (const Value* curve = table.find("curve")) {
+    endpoint.curve = read_curve(*curve, endpoint.bind, base);
+  }
+}
+
+std::string read_listen_address(const Value& value) {
+  if (!is_host_and_port(value.name(), /*any_port=*/true)) value.refuse("must be HOST:PORT");
+  return value.text();
+}
+
+bool is_local(const EndpointSettings& endpoint) {
+  const std::string& address = endpoint.address;
+  if (address.starts_with(kIpcScheme)) return true;
+  const std::string host =
+      address.substr(kTcpScheme.size(), address.rfind(':') - kTcpScheme.size());
+  if (host == "localhost" || host == "lo" || host == "[::1]") return true;
+  in_addr numeric{};
+  return inet_pton(AF_INET, host.c_str(), &numeric) == 1 &&
+         ntohl(numeric.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
+bool is_fixed(const EndpointSettings& endpoint) {
+  return endpoint.bind && !endpoint.address.ends_with(":*") && !endpoint.address.ends_with(":0");
+}
+
+}  // namespace strikeflow::config

@@ -1,0 +1,36 @@
+// The names of enumerations as people type them.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "protocol/names.hpp"
+
+namespace strikeflow::config {
+
+// In the order of PriceSource and of kernels::Dispatch.
+inline constexpr auto kPriceSourceNames = name_list("mid", "microprice", "parity");
+inline constexpr auto kDispatchNames = name_list("launch", "resident");
+
+// Whatever the letter case, spaces and hyphens. With `initials`, "C" is "call".
+std::optional<std::size_t> find_spelling(std::string_view text,
+                                         std::span<const std::string_view> names, bool initials);
+
+// "bsm, black76 or bachelier"
+std::string alternatives(std::span<const std::string_view> names);
+
+template <class Enum>
+inline constexpr bool kHasInitials = std::is_same_v<Enum, Right> || std::is_same_v<Enum, Style>;
+
+template <class Enum>
+std::optional<Enum> from_spelling(std::string_view text) {
+  static constexpr auto kNames = names_of(Enum{});
+  const std::optional<std::size_t> index = find_spelling(text, kNames, kHasInitials<Enum>);
+  return index ? std::optional{static_cast<Enum>(*index)} : std::nullopt;
+}
+
+}  // namespace strikeflow::config

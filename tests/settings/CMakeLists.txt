@@ -1,0 +1,2 @@
+strikeflow_tests(settings LINK strikeflow_settings)
+add_dependencies(settings-tests strikeflow)

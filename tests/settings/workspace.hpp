@@ -1,0 +1,49 @@
+// A folder with a configuration and the files that it names.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "daemon/settings/settings.hpp"
+#include "daemon/support/errors.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+
+namespace strikeflow::testing {
+
+// Five lines; whatever follows is a key of the chain, from line 6 on.
+inline constexpr std::string_view kGridChain = R"([[chain]]
+name = "ES"
+underlying = "ESH4"
+expiries = ["2024-03-15T13:30:00Z"]
+strikes = [4800]
+)";
+
+inline std::string grid_chain(std::string_view keys = {}) {
+  return std::string{kGridChain}.append(keys);
+}
+
+inline UnixNanos at(std::string_view time) { return parse_time(time).value(); }
+
+class Workspace : public ScratchDirectory {
+ public:
+  Settings load(std::string_view toml, std::vector<std::string> overrides = {}) {
+    return load_settings({.file = write("es.toml", toml), .overrides = std::move(overrides)});
+  }
+
+  ChainSpec chain(std::string_view toml) { return load(toml).market->chains.at(0); }
+
+  // The message of the UsageError that it must cause.
+  std::string refusal(std::string_view toml, std::vector<std::string> overrides = {}) {
+    try {
+      load(toml, std::move(overrides));
+    } catch (const UsageError& error) {
+      return error.what();
+    }
+    return "it was accepted";
+  }
+};
+
+}  // namespace strikeflow::testing
