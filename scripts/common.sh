@@ -18,8 +18,15 @@ install_packages() {
   ((EUID == 0)) || as_root=(sudo)
   # One unreachable source must not stop an install that the others can serve.
   "${as_root[@]}" apt-get update -qq || true
+  # The tests start a Prometheus of their own, on loopback: the package's must not run.
+  local unwanted=
+  [[ " ${missing[*]} " != *" prometheus "* || ! -d /run/systemd/system ]] || unwanted=prometheus
+  [[ ! $unwanted ]] || "${as_root[@]}" systemctl mask --runtime $unwanted
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  [[ $unwanted ]] || return 0
+  "${as_root[@]}" systemctl unmask --runtime $unwanted
+  "${as_root[@]}" systemctl disable --now $unwanted
 }
 
 # configure DIRECTORY [OPTION...] sets up a unity build: a target's sources are compiled as one, so

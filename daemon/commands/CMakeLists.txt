@@ -1,4 +1,6 @@
 strikeflow_library(commands
+  strikeflow_journal
+  strikeflow_transport
   strikeflow_kernels
 
   strikeflow_protocol

@@ -1,5 +1,7 @@
 #include "daemon/commands/check.hpp"
 #include "daemon/commands/command.hpp"
+#include "daemon/commands/keygen.hpp"
+#include "daemon/commands/verify.hpp"
 
 namespace strikeflow {
 
@@ -17,7 +19,8 @@ std::vector<CommandEntry> all_commands() {
 
   // explain
 
-  // verify, keygen
+  commands.push_back(verify_command());
+  commands.push_back(keygen_command());
 
   commands.push_back(check_command());
 

@@ -42,7 +42,7 @@ FeedSocket::FeedSocket(Transport& transport, const FeedSettings& settings,
       topics_{settings.topics},
       message_bytes_max_{message_bytes_max},
       over_limit_message_{fmt::format(
-          "a message is over the limit of {} bytes (limits.message_size)", message_bytes_max)},
+          "a message is over the limit of {} bytes (limits.message_bytes)", message_bytes_max)},
       socket_{transport.open(zmq::socket_type::sub, endpoint_,
                              feed_options(settings, message_bytes_max))} {}
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cerrno>
+#include <initializer_list>
 #include <set>
 #include <stdexcept>
 #include <string_view>
@@ -54,6 +54,16 @@ void set_curve(zmq::socket_t& socket, const EndpointSettings& endpoint, const Cu
   socket.set(zmq::sockopt::zap_domain, gatekeeper.add_domain(endpoint.address, std::move(keys)));
 }
 
+// The address with the loopback's number in place of a host that is one of `hosts`.
+std::string with_loopback_for(std::initializer_list<std::string_view> hosts, std::string address) {
+  for (const std::string_view host : hosts) {
+    if (const std::string start = fmt::format("tcp://{}:", host); address.starts_with(start)) {
+      address.replace(0, start.size(), host.starts_with('[') ? "tcp://[::1]:" : "tcp://127.0.0.1:");
+    }
+  }
+  return address;
+}
+
 [[noreturn]] void throw_cannot_open(const EndpointSettings& endpoint, const zmq::error_t& error) {
   const std::string what =
       fmt::format("cannot {} {}", endpoint.bind ? "bind" : "connect to", endpoint.address);
@@ -98,7 +108,9 @@ Socket Transport::open(zmq::socket_type type, const EndpointSettings& endpoint,
       socket.listener_ = std::make_unique<IpcListener>(address.substr(kIpc.size()));
       socket.set(zmq::sockopt::use_fd, socket.listener_->duplicate());
     }
-    endpoint.bind ? socket.bind(address) : socket.connect(address);
+    // libzmq binds to numbers and interfaces, and looks no name up.
+    endpoint.bind ? socket.bind(with_loopback_for({"localhost"}, address))
+                  : socket.connect(address);
   } catch (const zmq::error_t& error) {
     throw_cannot_open(endpoint, error);
   }
@@ -106,14 +118,8 @@ Socket Transport::open(zmq::socket_type type, const EndpointSettings& endpoint,
 }
 
 EndpointSettings client_endpoint(const EndpointSettings& bound) {
-  using Wildcard = std::pair<std::string_view, std::string_view>;
-  constexpr std::array kWildcards{Wildcard{"tcp://*:", "tcp://127.0.0.1:"},
-                                  Wildcard{"tcp://0.0.0.0:", "tcp://127.0.0.1:"},
-                                  Wildcard{"tcp://[::]:", "tcp://[::1]:"}};
-  EndpointSettings client{.address = bound.address, .bind = false};
-  for (const auto& [wildcard, loopback] : kWildcards) {
-    if (client.address.starts_with(wildcard)) client.address.replace(0, wildcard.size(), loopback);
-  }
+  EndpointSettings client{
+      .address = with_loopback_for({"*", "0.0.0.0", "lo", "[::]"}, bound.address), .bind = false};
   if (bound.curve) {
     client.curve = CurveSettings{.secret_key = bound.curve->secret_key,
                                  .server_key = public_key_of(bound.curve->secret_key)};

@@ -8,6 +8,7 @@
 #include <string>
 #include <thread>
 
+#include "daemon/journal/verification.hpp"
 #include "tests/journal/ledger.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/memory_disk.hpp"
@@ -100,13 +101,12 @@ TEST_CASE("A changed byte anywhere before the last entry is an error that names 
       CAPTURE(number, offset);
       journal.flip(number, offset);
       const bool is_format = offset >= 8 && offset < 12;
-      // A replay passes over the later checkpoints, which only a start from them reads.
-      REQUIRE_THROWS_WITH((journal.replay(), Ledger::read(path, kFromOldest, journal.disk)),
-                          mentions(path.string() + (is_format ? ": journal format" : ": offset ")));
+      REQUIRE_THAT(verify_journal("journal", journal.disk).damage,
+                   mentions(path.string() + (is_format ? ": journal format" : ": offset ")));
       journal.flip(number, offset);
     }
   }
-  CHECK(journal.replay() == Ledger::after(ThreeSegments::kEvents));
+  CHECK(verify_journal("journal", journal.disk).damage.empty());
 }
 
 TEST_CASE_METHOD(ThreeSegments, "The offset of damage is that of the first bad entry") {

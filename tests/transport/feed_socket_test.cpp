@@ -125,7 +125,8 @@ TEST_CASE_METHOD(ConnectedFeed, "A message over the limit is rejected by name, a
   const FeedMessage message = pass({"ES", counter_frame(2), std::string(1'000'000, 'x')});
   CHECK(message.payload.empty());
   CHECK(message.rejection.value().reason == RejectReason::over_limit);
-  CHECK_THAT(std::string{message.rejection->message}, mentions("1000 bytes (limits.message_size)"));
+  CHECK_THAT(std::string{message.rejection->message},
+             mentions("1000 bytes (limits.message_bytes)"));
   CHECK_FALSE(pass({"ES", counter_frame(3), "{}"}).jump.gap);
 }
 

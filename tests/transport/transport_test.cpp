@@ -37,6 +37,12 @@ TEST_CASE("A port in use is an error that names it") {
                     mentions("cannot bind " + first.address() + ": the address is in use"));
 }
 
+TEST_CASE("A socket can be bound to localhost by name") {
+  Transport transport;
+  const Socket socket = transport.open(socket_type::xpub, {.address = "tcp://localhost:*"});
+  CHECK(socket.address().starts_with("tcp://127.0.0.1:"));
+}
+
 TEST_CASE("An address that cannot work is a wrong call") {
   Transport transport;
   const std::string address =

@@ -1,0 +1,24 @@
+// Reads all of a journal, the checkpoints that a replay passes over included.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "daemon/journal/reader.hpp"
+
+namespace strikeflow {
+
+struct JournalVerification {
+  std::optional<std::uint64_t> first_checkpoint;  // its event; none if no checkpoint is usable
+  std::uint64_t last_good_event = 0;              // before the first fault
+  std::size_t segments = 0;                       // that were read
+  std::optional<TornTail> torn_tail;
+  std::string damage;  // the file, the offset and the cause; empty if there is none
+};
+
+JournalVerification verify_journal(const std::filesystem::path& path, Disk& disk = system_disk());
+
+}  // namespace strikeflow

@@ -1,0 +1,62 @@
+groups:
+  - name: strikeflow
+    rules:
+      - alert: StrikeflowDown
+        expr: up{job="strikeflow"} == 0 or absent(up{job="strikeflow"})
+        for: 30s
+        labels:
+          severity: critical
+        annotations:
+          summary: "strikeflow does not answer{{ with $labels.instance }} at {{ . }}{{ end }}."
+          action: Read `journalctl -u strikeflow`. Exit status 2 is a bad configuration, and is not restarted.
+
+      - alert: StrikeflowFeedStale
+        expr: strikeflow_feed_stale == 1
+        for: 15s
+        labels:
+          severity: critical
+        annotations:
+          summary: Feed {{ $labels.feed }} is silent, so its prices are stale.
+          action: Check the feed handler and the link to it. If the market is closed, have it send heartbeats.
+
+      - alert: StrikeflowFeedGaps
+        expr: increase(strikeflow_feed_gaps_total[5m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Feed {{ $labels.feed }} lost messages, or its handler restarted.
+          action: Books mend at their next snapshot, but sums stay short. Raise the handler's send queue, or split the feed.
+
+      - alert: StrikeflowRecordsRejected
+        expr: increase(strikeflow_records_rejected_total[5m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Feed {{ $labels.feed }} sends records that are rejected as {{ $labels.reason }}.
+          action: The daemon's log names the cause. Mend the handler, or raise the limit that the log names.
+
+      - alert: StrikeflowLatencyHigh
+        expr: histogram_quantile(0.99, rate(strikeflow_receive_to_publish_seconds_bucket[1m])) > 0.01
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: More than 1% of results leave over 10 ms after their record came.
+          action: Check that the back end is cuda and its cores are free. Move large chains' subscribers to bin/, or set publish.interval.
+
+      - alert: StrikeflowJournalFailed
+        expr: strikeflow_journal_failed == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: The journal has failed. Prices flow, but are not recorded, and changes are refused.
+          action: "`strikeflow ctl status` gives the cause. Free or replace the disk, then restart the daemon."
+
+      - alert: StrikeflowFitOld
+        expr: strikeflow_fit_age_seconds > 60
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: The vols of chain {{ $labels.chain }} were fitted over a minute of feed time ago.
+          action: Look at iv_status in the chain's surface. Its option quotes may have stopped, or be crossed or stale.

@@ -1,0 +1,2 @@
+strikeflow_tests(operations LINK strikeflow_journal strikeflow_transport)
+add_dependencies(operations-tests strikeflow)
