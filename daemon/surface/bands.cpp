@@ -11,7 +11,11 @@ namespace {
 
 constexpr std::size_t kFewestStrikes = 3;
 constexpr std::size_t kStrikesAtTheMoney = 5;
-constexpr double kLeastTimeValue = 1e-30;  // no market quotes one; a restated band may hold one
+constexpr double kLeastHalfSpread = 2e-5;  // about what the knots can resolve
+
+// A side beyond these, which no market quotes, says nothing.
+constexpr double kLeastTimeValue = 1e-30;
+constexpr double kMostTimeValue = 1e30;
 
 double quote_width(const Quote& quote) {
   return has_ask(quote) ? quote.ask - (has_bid(quote) ? quote.bid : 0) : INFINITY;
@@ -37,6 +41,10 @@ double bound_without_vol(PriceStatus status) {
 
 }  // namespace
 
+double Band::centre() const { return 0.5 * math::log(low * high); }
+
+double Band::half_spread() const { return std::max(0.5 * math::log(high / low), kLeastHalfSpread); }
+
 std::vector<Band> make_bands(const Carry& carry, std::span<const Quote> quotes, Pricer& pricer) {
   const double forward = carry.forward();
   std::vector<const Quote*> chosen;
@@ -59,7 +67,8 @@ std::vector<Band> make_bands(const Carry& carry, std::span<const Quote> quotes, 
       const ImpliedVol implied = *next_vol++;
       if (implied.status != PriceStatus::ok) return bound_without_vol(implied.status);
       const double value = axis.time_value(moneyness, implied.vol * std::sqrt(carry.years));
-      return value < kLeastTimeValue ? 0 : value;
+      if (value < kLeastTimeValue) return 0.0;
+      return value > kMostTimeValue ? INFINITY : value;
     };
     const double low = has_bid(*quote) ? next_bound() : 0;
     const double high = has_ask(*quote) ? next_bound() : INFINITY;

@@ -15,6 +15,10 @@ struct Band {
   double total_vol;  // at the mid; NaN unless both sides are there
 
   [[nodiscard]] bool two_sided() const { return total_vol > 0; }
+
+  // Of the logarithms of both sides. A locked quote is not taken as exact.
+  [[nodiscard]] double centre() const;
+  [[nodiscard]] double half_spread() const;
 };
 
 // By strike. A quote keeps the vols that it had when it came, so neither early exercise nor a move

@@ -11,7 +11,6 @@ namespace {
 
 // What one standard deviation from the nearest quote adds to the doubt about a log time value.
 constexpr double kDoubtAwayFromQuotes = 0.1;
-constexpr double kLeastDoubt = 1e-5;
 constexpr double kMostFenceSlack = 3;
 constexpr int kPoolingRounds = 4;
 
@@ -26,15 +25,13 @@ struct Opinion {
 std::vector<Opinion> opinions_of(const Spline& shared, std::span<const double> values,
                                  std::span<const Band> bands) {
   struct Anchor {
-    double distance, half_spread;
+    double distance, doubt;
   };
   std::vector<Anchor> anchors;
   for (const Band& band : bands) {
     if (!band.two_sided()) continue;
-    const double half_spread = std::max(0.5 * math::log(band.high / band.low), kLeastDoubt);
-    const double fitted = shared.value_at(band.moneyness).apply(values);
-    const double miss = std::abs(math::log(fitted / std::sqrt(band.low * band.high)));
-    anchors.push_back({band.distance, std::max(half_spread, miss)});
+    const double miss = math::log(shared.value_at(band.moneyness).apply(values)) - band.centre();
+    anchors.push_back({band.distance, std::max(band.half_spread(), std::abs(miss))});
   }
   const double total_vol = typical_total_vol(bands);
   std::vector<Opinion> opinions;
@@ -43,7 +40,7 @@ std::vector<Opinion> opinions_of(const Spline& shared, std::span<const double> v
     while (above + 1 < anchors.size() && anchors[above].distance < shared.distance(i)) ++above;
     const auto doubt_from = [&](const Anchor& anchor) {
       const double z = (anchor.distance - shared.distance(i)) / total_vol;
-      return anchor.half_spread + kDoubtAwayFromQuotes * z * z;
+      return anchor.doubt + kDoubtAwayFromQuotes * z * z;
     };
     opinions.push_back({math::log(values[i]),
                         std::min(doubt_from(anchors[above - 1]), doubt_from(anchors[above]))});

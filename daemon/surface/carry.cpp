@@ -9,6 +9,7 @@ namespace strikeflow::surface {
 namespace {
 
 constexpr double kRateError = 0.01;
+constexpr double kMostYears = 1000;
 constexpr int kMostYieldSteps = 20;
 
 // The dividends up to expiry, grown to then, and the derivative of that by the rate of growth.
@@ -42,7 +43,7 @@ double Carry::forward() const {
 
 bool Carry::valid() const {
   const double price = forward();
-  return years > 0 && std::isfinite(years) && std::isfinite(rate) && std::isfinite(yield) &&
+  return years > 0 && years < kMostYears && std::isfinite(rate) && std::isfinite(yield) &&
          std::isfinite(price) && (model == Model::bachelier || (underlying > 0 && price > 0));
 }
 

@@ -54,7 +54,7 @@ std::optional<ParityFit> find_carry(const Problem& problem, const ExpiryQuotes& 
     carry.underlying = *spot;
     return fit_parity(carry, Unknown::yield, quotes, pricer);
   }
-  if (problem.underlying) return carry.valid() ? std::optional{ParityFit{carry}} : std::nullopt;
+  if (problem.underlying) return ParityFit{carry};
   const std::optional<ParityFit> found = fit_parity(carry, Unknown::underlying, quotes, pricer);
   if (found) spot = found->carry.underlying;
   return found;
@@ -66,6 +66,10 @@ Carry kept_carry(const Problem& problem, const ExpiryQuotes& expiry) {
   if (!problem.underlying) carry.underlying = expiry.last->underlying;
   if (problem.model == Model::bsm && !problem.yield) carry.yield = expiry.last->yield;
   return carry;
+}
+
+bool has_smile_to_keep(const Problem& problem, const ExpiryQuotes& expiry) {
+  return expiry.last && !expiry.last->smile.values.empty() && kept_carry(problem, expiry).valid();
 }
 
 // Knots close enough for the narrowest smile, and reaching past the widest one and every bid.
@@ -86,7 +90,7 @@ class KnotPlan {
   [[nodiscard]] Spline spline(Axis axis) const {
     double reach = std::clamp(2 * farthest_bid_, 40 * widest_, 1000 * widest_);
     reach = axis.lognormal() ? std::clamp(reach, 1e-4, 12.0) : reach;
-    const double width = std::clamp(1.5 * narrowest_, 1e-5 * reach, reach / 25);
+    const double width = std::clamp(narrowest_, 1e-5 * reach, reach / 25);
     return {axis, width, Spline::size_to_reach(width, reach)};
   }
 
@@ -119,9 +123,8 @@ void confine_kept(const Problem& problem, const Spline& shared, Fits& fits) {
       floor = fits[i]->smile.values;
       continue;
     }
-    if (!expiry.last || expiry.last->smile.values.empty()) continue;
+    if (!has_smile_to_keep(problem, expiry)) continue;
     const Carry carry = kept_carry(problem, expiry);
-    if (!carry.valid()) continue;
     const auto next = std::find_if(fits.begin() + static_cast<std::ptrdiff_t>(i), fits.end(),
                                    [](const auto& fit) { return fit.has_value(); });
     const auto ceiling = next == fits.end() ? std::span<const double>{} : (*next)->smile.values;
@@ -143,11 +146,12 @@ void fit_smiles(const Problem& problem, std::span<const std::vector<Band>> bands
   KnotPlan plan;
   for (const std::vector<Band>& of_expiry : bands) plan.include_bands(of_expiry);
   for (std::size_t i = 0; i < fits.size(); ++i) {
-    const std::optional<ExpiryFit>& last = problem.expiries[i].last;
-    if (fits[i] || !last || last->smile.values.empty()) continue;
+    const ExpiryQuotes& expiry = problem.expiries[i];
+    if (fits[i] || !has_smile_to_keep(problem, expiry)) continue;
+    const Smile& last = expiry.last->smile;
     double vol = 0;
-    smile_vols(last->smile, problem.model, {&last->smile.forward, 1}, {&vol, 1});
-    plan.include_smile(vol * std::sqrt(problem.expiries[i].years));
+    smile_vols(last, problem.model, {&last.forward, 1}, {&vol, 1});
+    plan.include_smile(vol * std::sqrt(expiry.years));
   }
   const Spline shared = plan.spline(Axis{problem.model});
 
@@ -171,8 +175,12 @@ std::vector<std::optional<ExpiryFit>> fit(const Problem& problem, Pricer& pricer
   for (const ExpiryQuotes& expiry : problem.expiries) {
     fits.emplace_back();
     const std::vector<Quote> quotes = usable_quotes(expiry, problem.model);
-    const std::optional<ParityFit> parity = find_carry(problem, expiry, quotes, spot, pricer);
-    if (!parity) continue;
+    std::optional<ParityFit> parity = find_carry(problem, expiry, quotes, spot, pricer);
+    if (!parity && problem.fit_smiles && problem.underlying && expiry.last) {
+      // No call meets a put just now, but the smile can still follow its quotes at the last yield.
+      parity = ParityFit{kept_carry(problem, expiry)};
+    }
+    if (!parity || !parity->carry.valid()) continue;
     const Carry& carry = parity->carry;
     if (problem.fit_smiles) {
       std::vector<Band> of_expiry = make_bands(carry, quotes, pricer);

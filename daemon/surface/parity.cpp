@@ -66,10 +66,11 @@ std::vector<Pair> find_pairs(std::span<const Quote> quotes, const Carry& known, 
   return pairs;
 }
 
-// No pair counts as more than twice as sure as the typical one, so none can outvote the rest.
+// No pair counts as much surer than the third best, so a wild one cannot outvote the rest.
 double least_doubt(std::vector<Pair> pairs) {
-  std::ranges::sort(pairs, {}, &Pair::doubt);
-  return 0.5 * pairs[pairs.size() / 2].doubt;
+  const auto third = pairs.begin() + std::min<std::ptrdiff_t>(2, std::ssize(pairs) - 1);
+  std::ranges::nth_element(pairs, third, {}, &Pair::doubt);
+  return 0.8 * third->doubt;
 }
 
 // A weighted median, then a mean of the pairs that agree with it.

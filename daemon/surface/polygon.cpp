@@ -35,11 +35,14 @@ Polygon::Polygon(const Spline& spline, double total_vol)
   }
   if (axis.lognormal()) corners_.front().tail = 1 / spline.corner(0);
   for (std::size_t i = 0; i < spline.size(); ++i) {
-    const double x = spline.corner(i);
-    const double cell = 0.5 * (spline.corner(std::min(i + 1, spline.size() - 1)) -
-                               spline.corner(std::max<std::size_t>(i, 1) - 1));
+    const double x = spline.knot(i);
+    const double cell = 0.5 * (spline.knot(std::min(i + 1, spline.size() - 1)) -
+                               spline.knot(std::max<std::size_t>(i, 1) - 1));
+    const double variance = reference_variance(spline.distance(i), total_vol);
+    // The density is the knot's and the value the corner's, which uneven knots set apart.
+    const double apart = std::abs(axis.distance(spline.corner(i))) - std::abs(spline.distance(i));
     corners_[i].reference =
-        cell / ((axis.lognormal() ? x * x : 1) * reference_variance(axis.distance(x), total_vol));
+        cell * math::exp(apart / std::sqrt(variance)) / ((axis.lognormal() ? x * x : 1) * variance);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "daemon/surface/bands.hpp"
 #include "daemon/surface/polygon.hpp"
 #include "daemon/surface/spline.hpp"
+#include "daemon/surface/target.hpp"
 
 namespace strikeflow::surface {
 
@@ -23,7 +24,7 @@ struct Fence {
 // change of the values, in which the problem is banded, so it costs a few flops for each knot.
 class SmileFitter {
  public:
-  // Fits the bands alone. `shared` outlives the fitter.
+  // Fits the bands alone, as if there were no other expiry.
   SmileFitter(const Spline& shared, std::span<const Band> bands, double total_vol);
 
   // Moves the fit to between the fences, one for each shared knot, as far as the bands let it.
@@ -33,27 +34,18 @@ class SmileFitter {
   [[nodiscard]] std::vector<double> values() const;
 
  private:
-  // Asks that the logarithm of a time value be near `centre`, or only not far to one side of it.
-  struct Target {
-    Stencil stencil;
-    double centre;
-    double inverse_scale;  // makes the miss 1 at a bid or an ask
-    double weight;
-    bool bounds_below, bounds_above;
-    bool may_be_wild;
-    double value = 0, miss = 0;  // at the present shape
-  };
-
-  struct Stage;
-
-  void add_targets(std::span<const Band> bands);
   void place_roughness(double total_vol);
-  void descend(const Stage& stage);
-  double evaluate(const Stage& stage, std::span<const double> shape);
+  void fit_bands();
+  bool soften();
+  [[nodiscard]] std::size_t missed() const;
+
+  // Stops once a whole step would gain less than `tolerance`.
+  void descend(const Loss& loss, double tolerance);
+  double evaluate(const Loss& loss, std::span<const double> shape);
   [[nodiscard]] double roughness(std::size_t i, std::span<const double> shape) const;
+  void find_step(const Loss& loss);
   void add_roughness_row(std::size_t i);
-  void add_target_row(const Stage& stage, const Target& target);
-  void find_step(const Stage& stage);
+  void add_target_row(const Loss& loss, const Target& target);
 
   std::vector<std::size_t> chosen_;  // the shared knots that this expiry needs
   Spline spline_;
@@ -62,6 +54,7 @@ class SmileFitter {
   std::vector<Target> targets_;                   // by their first coefficient
   std::vector<std::array<double, 3>> roughness_;  // each corner's, from three adjacent shapes
   std::vector<double> shape_, step_;
+  double smoothness_;  // the weight of the roughness
 
   // Work space.
   std::vector<std::array<double, 3>> slopes_;
