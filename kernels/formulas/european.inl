@@ -152,11 +152,12 @@ STRIKEFLOW_INLINE Figures<Real> bachelier_figures(const Horizon<Real>& horizon, 
 
 STRIKEFLOW_INLINE Valuation valuation_of(const Figures<double>& raw) {
   const auto [price, delta, gamma, vega, theta, rho, vanna, volga, charm] = canonical(raw);
-  return {price, delta, gamma, vega, theta, rho, vanna, volga, charm, PriceStatus::ok};
+  const PriceStatus status = abs(price) < kInfinity ? PriceStatus::ok : PriceStatus::invalid;
+  return {price, delta, gamma, vega, theta, rho, vanna, volga, charm, status};
 }
 
 // The style, the steps and the dividends are not read.
-STRIKEFLOW_INLINE Figures<double> european_figures(const Option& option) {
+STRIKEFLOW_FUNCTION Figures<double> european_figures(const Option& option) {
   const Horizon<double> horizon = horizon_of(option.years, option.rate, yield_of(option));
   const double sign = sign_of(option.right);
   return option.model == Model::bachelier
