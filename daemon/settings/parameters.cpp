@@ -101,6 +101,9 @@ ParameterChange read_parameters(const Value& table, const ChainSpec& chain) {
     change.sets_dividends = true;
     values.dividends = read_dividends(*dividends, chain);
     check_model(*dividends, !values.dividends.empty());
+    if (chain.steps != 0 && !values.dividends.empty()) {
+      dividends->refuse("cannot be priced on a tree, and chain {} has steps", quote(chain.name));
+    }
   }
   return change;
 }

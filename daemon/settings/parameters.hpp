@@ -7,7 +7,7 @@
 namespace strikeflow::config {
 
 // Those of `vol`, `rate`, `yield` and `dividends` that the table has. Of the chain, it reads the
-// name, the model and the expiry times.
+// name, the model, the steps and the expiry times.
 ParameterChange read_parameters(const Value& table, const ChainSpec& chain);
 
 }  // namespace strikeflow::config

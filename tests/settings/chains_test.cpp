@@ -154,6 +154,7 @@ TEST_CASE("A wrong chain is refused with its line and cause") {
       {grid_chain("dividends = [['2024-02-09', -1]]"), "must not be negative"},
       {grid_chain("model = 'black76'\nyield = 0.01"), R"(es.toml:7: yield "0.01" is for bsm only)"},
       {grid_chain("model = 'bachelier'\ndividends = [['2024-02-09', 1]]"), "is for bsm only"},
+      {grid_chain("steps = 64\ndividends = [['2024-02-09', 1]]"), "cannot be priced on a tree"},
       {grid_chain("model = 'heston'"), "must be bsm, black76 or bachelier"},
       {grid_chain("expiry_time = '16:00 New York'"), "is not a time and a known zone"},
       {grid_chain("expiry_time = { 'E*' = '16:00 UTC' }"), "takes whole roots"},
