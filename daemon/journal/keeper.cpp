@@ -42,16 +42,11 @@ JournalKeeper::~JournalKeeper() {
   thread_.join();
 }
 
-void JournalKeeper::adopt(std::shared_ptr<DiskFile> file) {
-  const std::scoped_lock lock{mutex_};
-  new_files_.push_back(std::move(file));
-}
-
 void JournalKeeper::begin_segment(std::shared_ptr<DiskFile> file,
                                   std::vector<std::byte> checkpoint) {
   count_written(sizeof(SegmentHeader) + checkpoint.size());
   const std::scoped_lock lock{mutex_};
-  new_files_.push_back(file);
+  new_file_ = file;
   new_checkpoint_ = Checkpoint{std::move(file), std::move(checkpoint)};
   writing_checkpoint_ = true;
   changed_.notify_all();
@@ -132,17 +127,17 @@ bool JournalKeeper::take_turn() {
 
 void JournalKeeper::sync_files() {
   const std::uint64_t written = written_bytes_;
-  std::vector<std::shared_ptr<DiskFile>> files;
+  std::shared_ptr<DiskFile> new_file;
   {
     const std::scoped_lock lock{mutex_};
-    files.swap(new_files_);
+    new_file.swap(new_file_);
   }
-  if (written == synced_bytes_ && files.empty()) return;
+  if (written == synced_bytes_ && !new_file) return;
   if (file_) file_->sync();
-  for (const std::shared_ptr<DiskFile>& file : files) file->sync();
-  if (!files.empty()) {
+  if (new_file) {
+    file_ = std::move(new_file);
+    file_->sync();
     directory_->sync();
-    file_ = files.back();
   }
   synced_bytes_ = written;
 }

@@ -25,9 +25,6 @@ class JournalKeeper {
   JournalKeeper& operator=(const JournalKeeper&) = delete;
   ~JournalKeeper();
 
-  // A file that an earlier process may have left unsynced.
-  void adopt(std::shared_ptr<DiskFile> file);
-
   // From now on entries go to `file`, past the room that its header leaves for `checkpoint`.
   void begin_segment(std::shared_ptr<DiskFile> file, std::vector<std::byte> checkpoint);
 
@@ -66,7 +63,7 @@ class JournalKeeper {
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<std::shared_ptr<DiskFile>> new_files_;
+  std::shared_ptr<DiskFile> new_file_;
   std::optional<Checkpoint> new_checkpoint_;
   std::uint64_t syncs_asked_ = 0;
   std::uint64_t syncs_done_ = 0;

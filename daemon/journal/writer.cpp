@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <exception>
 #include <limits>
 #include <ranges>
@@ -36,8 +37,9 @@ void JournalWriter::resume(const JournalReader& reader, std::vector<std::byte> c
       keeper_->count_written(disk_->open(path, Disk::Access::read)->size());
       segment_number_ = segment_number(path).value_or(0);
     }
+    // The last process may have left entries, or a cut, that a loss of power would still undo.
     for (const std::filesystem::path& path : reader.segments_read()) {
-      keeper_->adopt(disk_->open(path, Disk::Access::write));
+      disk_->open(path, Disk::Access::write)->sync();
     }
   } catch (const std::exception& error) {
     keeper_->fail(error.what());
@@ -53,11 +55,7 @@ void JournalWriter::cut(const TornTail& tail) {
   for (const std::filesystem::path& path : std::views::reverse(paths)) {
     if (path > tail.file || (path == tail.file && tail.offset == 0)) disk_->remove(path);
   }
-  if (tail.offset > 0) {
-    const std::unique_ptr<DiskFile> file = disk_->open(tail.file, Disk::Access::write);
-    file->truncate(tail.offset);
-    file->sync();
-  }
+  if (tail.offset > 0) disk_->open(tail.file, Disk::Access::write)->truncate(tail.offset);
   log::warning("{}: offset {}: cut a torn tail of {} bytes, after event {}", tail.file.string(),
                tail.offset, tail.bytes, last_event_);
 }
@@ -77,8 +75,9 @@ void JournalWriter::append(std::uint64_t event, std::span<const std::byte> bytes
     write(stored_bytes(header));
     write(bytes);
   } else {
-    std::byte* place = &buffer_[buffered_];
-    std::ranges::copy(bytes, std::ranges::copy(stored_bytes(header), place).out);
+    // GCC 12 compiles std::ranges::copy of these to a loop over single bytes.
+    std::memcpy(&buffer_[buffered_], &header, sizeof header);
+    std::copy_n(bytes.data(), bytes.size(), buffer_.data() + buffered_ + sizeof header);
     buffered_ += entry_bytes;
   }
   last_event_ = event;

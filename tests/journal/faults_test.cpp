@@ -56,6 +56,25 @@ TEST_CASE("A kill loses nothing that was flushed, and a loss of power nothing th
   for (std::uint64_t seed = 0; seed < 100; ++seed) live_through_faults(seed);
 }
 
+TEST_CASE("A cut that was never synced does not come back as damage after a loss of power") {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    for (std::uint64_t operations = 0; operations < 6; ++operations) {
+      MemoryDisk disk;
+      LedgerProcess{small_segments(), disk}.append(3);
+      MemoryDisk::Bytes torn = disk.content(segment_path("journal", 1));
+      torn.pop_back();
+      disk.set_content(segment_path("journal", 1), torn);
+      for (const std::uint64_t allowed : {std::uint64_t{1}, operations}) {
+        disk.stop_after(allowed);
+        const LedgerProcess killed{small_segments(), disk};
+      }
+      std::mt19937_64 random{seed};
+      disk.lose_power(random);
+      REQUIRE(Ledger::read("journal", kFromNewest, disk) == Ledger::after(2));
+    }
+  }
+}
+
 TEST_CASE("The journal lives through many more faults", "[.][long]") {
   for (std::uint64_t seed = 100; seed < 10'000; ++seed) live_through_faults(seed);
 }
