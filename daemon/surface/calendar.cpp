@@ -18,6 +18,7 @@ constexpr int kPoolingRounds = 4;
 struct Opinion {
   double log_value;
   double doubt;
+  double weight;
   double agreed = 0;        // the nearest value that is in order with the other expiries'
   double agreed_doubt = 0;  // the least doubt among those that share that value
 };
@@ -38,18 +39,20 @@ std::vector<Opinion> opinions_of(const Spline& shared, std::span<const double> v
   std::size_t above = 1;
   for (std::size_t i = 0; i < shared.size(); ++i) {
     while (above + 1 < anchors.size() && anchors[above].distance < shared.distance(i)) ++above;
-    const auto doubt_from = [&](const Anchor& anchor) {
+    // Weights of one over the spread share a conflict out in proportion to the spreads, which
+    // leaves both sides inside if anything can. Away from its quotes an expiry gives way sooner.
+    const auto opinion_from = [&, log_value = math::log(values[i])](const Anchor& anchor) {
       const double z = (anchor.distance - shared.distance(i)) / total_vol;
-      return anchor.doubt + kDoubtAwayFromQuotes * z * z;
+      const double doubt = anchor.doubt + kDoubtAwayFromQuotes * z * z;
+      return Opinion{log_value, doubt, anchor.doubt / (doubt * doubt)};
     };
-    opinions.push_back({math::log(values[i]),
-                        std::min(doubt_from(anchors[above - 1]), doubt_from(anchors[above]))});
+    opinions.push_back(std::ranges::min(opinion_from(anchors[above - 1]),
+                                        opinion_from(anchors[above]), {}, &Opinion::doubt));
   }
   return opinions;
 }
 
-// Isotonic regression by pooling adjacent violators. Weights of one over the doubt share a
-// conflict out in proportion to the spreads, which leaves both sides inside if anything can.
+// Isotonic regression by pooling adjacent violators.
 void pool(std::span<Opinion> by_expiry, bool discounts_outliers) {
   struct Block {
     std::size_t size;
@@ -59,8 +62,7 @@ void pool(std::span<Opinion> by_expiry, bool discounts_outliers) {
   for (const Opinion& opinion : by_expiry) {
     const double miss =
         discounts_outliers ? (opinion.agreed - opinion.log_value) / opinion.doubt : 0;
-    Block block{1, opinion.log_value, 1 / (opinion.doubt * std::max(miss * miss, 1.0)),
-                opinion.doubt};
+    Block block{1, opinion.log_value, opinion.weight / std::max(miss * miss, 1.0), opinion.doubt};
     for (; !blocks.empty() && blocks.back().mean > block.mean; blocks.pop_back()) {
       const Block& before = blocks.back();
       const double weight = before.weight + block.weight;

@@ -10,7 +10,7 @@ namespace {
 
 // Each round cuts the error by a third at the least, and by far more on a smooth smile. A smile
 // may be carried at every fit, so what is left must not add up.
-constexpr int kInterpolationRounds = 12;
+constexpr int kInterpolationRounds = 32;
 
 }  // namespace
 

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kEuropeanPairs = 40;
 constexpr std::size_t kAmericanPairs = 8;  // further out, one of the two is mostly exercise value
+constexpr std::size_t kFewestSlopes = 5;
+constexpr double kLargestRateError = 0.06;
 constexpr int kMostParityRounds = 12;
 constexpr double kSettledShare = 0.02;  // of a pair's half spread
 
@@ -74,7 +76,7 @@ double least_doubt(std::vector<Pair> pairs) {
 }
 
 // A weighted median, then a mean of the pairs that agree with it.
-double consensus(std::vector<Pair> pairs) {
+double agreed_forward(std::vector<Pair> pairs) {
   const double least = least_doubt(pairs);
   const auto sureness = [least](const Pair& pair) { return least / std::max(pair.doubt, least); };
   std::ranges::stable_sort(pairs, {}, &Pair::forward);
@@ -99,6 +101,23 @@ double consensus(std::vector<Pair> pairs) {
     if (weights > 0) forward += moves / weights;
   }
   return forward;
+}
+
+// A wrong rate tilts the pairs' forwards along the strike, about the right one. This finds the tilt
+// as a median of slopes, and takes it out.
+double consensus(std::vector<Pair> pairs, double years) {
+  std::ranges::sort(pairs, {}, [](const Pair& pair) { return pair.call; });
+  std::vector<double> slopes;
+  for (std::size_t low = 0, high = (pairs.size() + 1) / 2; high < pairs.size(); ++low, ++high) {
+    slopes.push_back((pairs[high].forward - pairs[low].forward) /
+                     (pairs[high].call->strike - pairs[low].call->strike));
+  }
+  if (slopes.size() < kFewestSlopes) return agreed_forward(pairs);
+  std::ranges::stable_sort(slopes);
+  const double most = std::min(kLargestRateError * years, 0.5);
+  const double tilt = std::clamp(slopes[slopes.size() / 2], -most, most);
+  for (Pair& pair : pairs) pair.forward = (pair.forward - tilt * pair.call->strike) / (1 - tilt);
+  return agreed_forward(pairs);
 }
 
 void keep_nearest(std::vector<Pair>& pairs, const Carry& known, double forward) {
@@ -156,13 +175,13 @@ std::optional<ParityFit> fit_parity(const Carry& known, Unknown unknown,
                                     std::span<const Quote> quotes, Pricer& pricer) {
   std::vector<Pair> pairs = find_pairs(quotes, known, unknown);
   if (pairs.empty()) return std::nullopt;
-  keep_nearest(pairs, known, consensus(pairs));
+  keep_nearest(pairs, known, agreed_forward(pairs));
   const double tolerance = kSettledShare * least_doubt(pairs);
 
   // The secant method, on the gap between a forward and the one that it makes the pairs imply.
   std::optional<ParityFit> best;
   double best_gap = INFINITY;
-  double forward = consensus(pairs);
+  double forward = consensus(pairs, known.years);
   double last_forward = forward;
   double last_gap = 0;
   for (int round = 0; round < kMostParityRounds && best_gap > tolerance; ++round) {
@@ -170,7 +189,7 @@ std::optional<ParityFit> fit_parity(const Carry& known, Unknown unknown,
     if (!carry.valid()) break;
     const std::vector<Pair> restated = restate(pairs, carry, pricer);
     if (restated.empty()) break;
-    const double gap = consensus(restated) - forward;
+    const double gap = consensus(restated, known.years) - forward;
     if (std::abs(gap) < best_gap) {
       best_gap = std::abs(gap);
       best = tally(carry, restated, forward);
