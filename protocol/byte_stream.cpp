@@ -169,7 +169,7 @@ bool ByteStream::extend() {
   // A large window at least doubles, so that a reader may scan it anew after each call.
   const std::size_t least = kept < kChunkBytes ? kept + 1 : 2 * kept;
   const std::size_t most = least + kChunkBytes;
-  if (buffer_.size() < most + kPadding) buffer_.resize(most + kChunkBytes / 4);
+  if (buffer_.size() < most) buffer_.resize(most + kChunkBytes / 4);
   std::size_t size = kept;
   while (size < least && !ended_) {
     const std::size_t count = source_(std::span{buffer_}.subspan(size, most - size));

@@ -71,9 +71,6 @@ struct FileFacts {
 // order mark. Memory grows only with what the reader leaves in the window.
 class ByteStream final : public ByteWindow {
  public:
-  // So many bytes after the window may be read, as simdjson does.
-  static constexpr std::size_t kPadding = 64;
-
   // Fills the start of the span and says how much; 0 at the end.
   using Source = std::function<std::size_t(std::span<char>)>;
 

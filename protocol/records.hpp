@@ -42,7 +42,7 @@ struct BookRecord {
 // The level of an index, which has no book.
 struct PriceRecord {
   RecordHeader header;
-  double price;
+  double price;  // NaN if it is missing
 };
 
 struct StatusRecord {

@@ -111,8 +111,8 @@ void TableReader::read_header(KnownColumns known_columns) {
   const SplitRow row = split_next();
   if (over_limit_) throw TableError{fmt::format("{}: {}", place(), fault_)};
   if (found.known == 0) {
-    throw TableError{fmt::format("{} has no header that names any of the columns {}", name(),
-                                 fmt::join(known_columns, ", "))};
+    throw NoHeaderError{fmt::format("{} has no header that names any of the columns {}", name(),
+                                    fmt::join(known_columns, ", "))};
   }
   auto cells = splitter_.cells();
   while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);

@@ -25,6 +25,12 @@ class TableError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The case of a file in which no row names any of them.
+class NoHeaderError : public TableError {
+ public:
+  using TableError::TableError;
+};
+
 // Reads UTF-8, or UTF-16 with a byte order mark, plain or compressed with zstd; any line ends;
 // commas, semicolons, tabs or bars between cells; quoted cells. Passes over whatever is above the
 // header, empty rows, and repeats of the header.

@@ -5,29 +5,11 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <bit>
 #include <iterator>
 
+#include "protocol/characters.hpp"
+
 namespace strikeflow {
-namespace {
-
-// The length of the character that `text` starts with, or 0 if it must not be shown.
-std::size_t showable_bytes(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
-  const std::string_view character = text.substr(0, std::countl_one(lead));
-  const auto within = [character](std::string_view first, std::string_view last) {
-    return character >= first && character <= last;
-  };
-  // C1 controls; line separators and direction overrides; direction isolates.
-  // NOLINTBEGIN(misc-misleading-bidirectional): these are the characters to keep out.
-  const bool control = within("\xC2\x80", "\xC2\x9F") || within("\xE2\x80\xA8", "\xE2\x80\xAE") ||
-                       within("\xE2\x81\xA6", "\xE2\x81\xA9");
-  // NOLINTEND(misc-misleading-bidirectional)
-  return is_utf8(character) && !control ? character.size() : 0;
-}
-
-}  // namespace
 
 bool is_utf8(std::string_view text) {
   const auto ascii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
@@ -53,16 +35,20 @@ std::string_view trimmed(std::string_view text) {
 }
 
 void append_printable(std::string& out, std::string_view text, std::size_t bytes_max) {
-  std::size_t at = 0;
-  while (at < text.size() && at < bytes_max) {
-    if (const std::size_t bytes = showable_bytes(text.substr(at)); bytes > 0) {
-      out += text.substr(at, bytes);
-      at += bytes;
-    } else {
-      fmt::format_to(std::back_inserter(out), "\\x{:02x}", static_cast<unsigned char>(text[at++]));
+  std::string_view rest = text;
+  while (!rest.empty() && text.size() - rest.size() < bytes_max) {
+    const std::string_view before = rest;
+    const Character character = take_character(rest);
+    const std::string_view bytes = before.substr(0, before.size() - rest.size());
+    if (bytes == character.bytes && !acts_on_terminal(character.code)) {
+      out += bytes;
+      continue;
+    }
+    for (const char byte : bytes) {
+      fmt::format_to(std::back_inserter(out), "\\x{:02x}", static_cast<unsigned char>(byte));
     }
   }
-  if (at < text.size()) out += "...";
+  if (!rest.empty()) out += "...";
 }
 
 std::string printable(std::string_view text, std::size_t bytes_max) {

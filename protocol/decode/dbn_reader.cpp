@@ -1,0 +1,258 @@
+// Reads DBN, versions 1 to 3, with or without metadata.
+#include "protocol/decode/dbn_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+#include "protocol/decode/dbn_framing.hpp"
+#include "protocol/decode/vendor_rules.hpp"
+#include "protocol/text.hpp"
+
+namespace strikeflow::decode {
+namespace {
+
+double units_of(std::int64_t price) {
+  return price == dbn::kNoPrice ? kMissing : static_cast<double>(price) / dbn::kPriceScale;
+}
+
+// A bid and its ask, divided by one instruction.
+using BidAsk [[gnu::vector_size(16)]] = double;
+
+template <std::size_t kLevels>
+void convert_levels(std::string_view bytes, BookRecord& book) {
+  Levels& levels = book.levels;
+  std::size_t depth = 0;
+#pragma GCC unroll 10
+  for (std::size_t index = 0; index < kLevels; ++index) {
+    const auto level =
+        load<dbn::Level>({bytes.data() + index * sizeof(dbn::Level), sizeof(dbn::Level)});
+    BidAsk price = BidAsk{static_cast<double>(level.bid_px), static_cast<double>(level.ask_px)} /
+                   dbn::kPriceScale;
+    BidAsk size{static_cast<double>(level.bid_sz), static_cast<double>(level.ask_sz)};
+    const bool no_bid = level.bid_px == dbn::kNoPrice;
+    const bool no_ask = level.ask_px == dbn::kNoPrice;
+    if (no_bid) price[0] = kMissing;
+    if (no_ask) price[1] = kMissing;
+    if (no_bid || level.bid_sz == dbn::kNoSize) size[0] = kMissing;
+    if (no_ask || level.ask_sz == dbn::kNoSize) size[1] = kMissing;
+    if (!no_bid || !no_ask) depth = index + 1;
+    levels.bid_px[index] = price[0];
+    levels.ask_px[index] = price[1];
+    levels.bid_sz[index] = size[0];
+    levels.ask_sz[index] = size[1];
+  }
+  for (std::size_t index = kLevels; index < kBookDepth; ++index) {
+    levels.bid_px[index] = levels.ask_px[index] = kMissing;
+    levels.bid_sz[index] = levels.ask_sz[index] = kMissing;
+  }
+  book.depth = static_cast<std::uint8_t>(depth);
+}
+
+// A type that is yet to be invented would still have a time of our day, or none.
+bool is_noise(const dbn::Header& header) {
+  constexpr UnixNanos kLatest = Date{std::chrono::year{2100} / 1 / 1};
+  return family_of(header.rtype) == Family::unknown && header.ts_event != dbn::kNoTimestamp &&
+         header.ts_event > static_cast<std::uint64_t>(kLatest.time_since_epoch().count());
+}
+
+// The text of a member of `wire`, where it lies in the bytes that `wire` was copied from.
+template <class Wire>
+std::string_view text_in(std::string_view bytes, const Wire& wire, std::span<const char> member) {
+  return unpadded(
+      bytes.substr(member.data() - reinterpret_cast<const char*>(&wire), member.size()));
+}
+
+}  // namespace
+
+DbnReader::DbnReader(ByteWindow& window, std::string source, std::size_t metadata_bytes_max)
+    : RecordReader{std::move(source)}, window_{&window}, metadata_bytes_max_{metadata_bytes_max} {}
+
+void DbnReader::append_place(std::string& out) const {
+  if (!source().empty()) out.append(source()).append(": ");
+  fmt::format_to(std::back_inserter(out), "record {} at byte {}", count_, start_);
+}
+
+const Record* DbnReader::next() {
+  if (std::exchange(lost_, false)) skip_to_sound_record(*window_);
+  ++count_;
+  for (;;) {
+    start_ = window_->offset();
+    if (!window_->extend_to(sizeof(dbn::Header))) {
+      return window_->bytes().empty() ? nullptr : reject_cut(sizeof(dbn::Header), "a header");
+    }
+    if (!starts_with_metadata(window_->bytes())) return read_record();
+    if (const Record* rejection = read_metadata()) return rejection;
+  }
+}
+
+void DbnReader::lose_track() {
+  window_->consume(1);
+  lost_ = true;
+}
+
+const Record* DbnReader::reject_cut(std::size_t size, std::string_view what) {
+  const std::size_t stray = window_->bytes().size();
+  lose_track();
+  return reject(RejectReason::truncated, "cut short: {} stray bytes, where {} takes {}", stray,
+                what, size);
+}
+
+const Record* DbnReader::read_metadata() {
+  const auto prelude = load<dbn::Prelude>(window_->bytes());
+  const std::size_t size = sizeof prelude + prelude.length;
+  if (prelude.version == 0 || prelude.version > dbn::kVersion) {
+    window_->skip_until("");
+    return reject(RejectReason::malformed, "DBN version {} is not one of 1 to {}", prelude.version,
+                  dbn::kVersion);
+  }
+  if (size > metadata_bytes_max_) {
+    window_->extend_to(sizeof(dbn::Metadata));
+    metadata_.read(window_->bytes().substr(0, sizeof(dbn::Metadata)));  // for the dataset alone
+    lose_track();
+    return reject(RejectReason::over_limit,
+                  "metadata of {} bytes is over the limit of {}; {} raises it", size,
+                  metadata_bytes_max_, kMessageLimitKey);
+  }
+  if (!window_->extend_to(size)) return reject_cut(size, "the metadata");
+  const std::string_view fault = metadata_.read(window_->bytes().substr(0, size));
+  window_->consume(size);
+  if (fault.empty()) return nullptr;
+  lost_ = true;
+  return reject(RejectReason::malformed, "the metadata is damaged: {}", fault);
+}
+
+const Record* DbnReader::read_record() {
+  const auto header = load<dbn::Header>(window_->bytes());
+  const std::size_t size = header.length * dbn::kLengthUnit;
+  const int version = size < sizeof header ? 0 : layout_version(header.rtype, size);
+  if (version == 0 || is_noise(header)) [[unlikely]] {
+    lose_track();
+    return reject(RejectReason::malformed,
+                  "not a DBN record: its length says {} bytes, and its type {:#04x}", size,
+                  static_cast<unsigned>(header.rtype));
+  }
+  if (!window_->extend_to(size)) return reject_cut(size, "the record");
+  const std::string_view bytes = window_->bytes();
+  const bool same_follows =
+      bytes.size() >= size + 2 && bytes[size] == bytes[0] && bytes[size + 1] == bytes[1];
+  if (const std::size_t restart = same_follows ? 0 : restart_inside(bytes, size); restart > 0) {
+    window_->consume(restart);
+    return reject(RejectReason::truncated, "cut short: {} stray bytes, where the record takes {}",
+                  restart, size);
+  }
+  window_->consume(size);
+  return decode(header.rtype, version, {bytes.data(), size});
+}
+
+const Record* DbnReader::decode(dbn::RType rtype, int version, std::string_view bytes) {
+  if (rtype == dbn::RType::mbp10) return decode_book<kBookDepth>(bytes, true);
+  switch (const Family family = family_of(rtype)) {
+    case Family::book:
+    case Family::sampled_book:
+      return decode_book<1>(bytes, family == Family::book);
+    case Family::status:
+      return decode_status(bytes);
+    case Family::definition:
+      if (version == 1) return decode_definition<dbn::DefinitionV1>(bytes);
+      return version == 2 ? decode_definition<dbn::DefinitionV2>(bytes)
+                          : decode_definition<dbn::DefinitionV3>(bytes);
+    case Family::mapping:
+      return version == 1 ? decode_mapping<dbn::SymbolMappingV1>(bytes)
+                          : decode_mapping<dbn::SymbolMapping>(bytes);
+    case Family::other:
+      return decode_other(bytes);
+    case Family::unknown:
+      break;
+  }
+  return accept(OtherRecord{});
+}
+
+inline RecordHeader DbnReader::header_of(const dbn::Header& wire, std::uint64_t ts_recv) {
+  const UnixNanos time = time_of(is_unset(ts_recv) ? wire.ts_event : ts_recv);
+  return {time, wire.instrument_id, wire.publisher_id, metadata_.symbol(wire.instrument_id, time)};
+}
+
+const Record* DbnReader::reject_time() {
+  return reject(RejectReason::bad_field, "its time is not set, or is past the year 2200");
+}
+
+template <std::size_t kLevels>
+const Record* DbnReader::decode_book(std::string_view bytes, bool has_trades) {
+  const auto wire = load<dbn::Mbp1>(bytes);
+  BookRecord& out = book();
+  out.header = header_of(wire.hd, wire.ts_recv);
+  if (out.header.ts == kNoTime) return reject_time();
+  convert_levels<kLevels>(bytes.substr(offsetof(dbn::Mbp1, levels)), out);
+  const bool trade = has_trades && wire.action == 'T';
+  out.trade_price = trade ? units_of(wire.price) : kMissing;
+  out.trade_size = trade && wire.size != dbn::kNoSize ? wire.size : 0;
+  out.flags = wire.flags;
+  return current();
+}
+
+const Record* DbnReader::decode_status(std::string_view bytes) {
+  const auto wire = load<dbn::Status>(bytes);
+  const RecordHeader header = header_of(wire.hd, wire.ts_recv);
+  if (header.ts == kNoTime) return reject_time();
+  const std::optional<bool> trading = trading_of(wire.is_trading, wire.action);
+  return trading ? accept(StatusRecord{header, *trading}) : accept(OtherRecord{header});
+}
+
+template <class Wire>
+const Record* DbnReader::decode_definition(std::string_view bytes) {
+  const auto wire = load<Wire>(bytes);
+  RecordHeader header = header_of(wire.start.hd, wire.start.ts_recv);
+  if (header.ts == kNoTime) return reject_time();
+  header.symbol = text_in(bytes, wire, wire.raw_symbol);
+  if (header.symbol.empty()) return reject(RejectReason::bad_field, "raw_symbol is empty");
+  const DefinitionFields fields{.instrument_class = wire.instrument_class,
+                                .security_update_action = wire.security_update_action,
+                                .strike_price = units_of(wire.strike_price),
+                                .unit_of_measure_qty = units_of(wire.unit_of_measure_qty),
+                                .expiration = time_of(wire.start.expiration),
+                                .underlying_id = wire.underlying_id,
+                                .asset = text_in(bytes, wire, wire.asset),
+                                .cfi = text_in(bytes, wire, wire.cfi),
+                                .underlying = text_in(bytes, wire, wire.underlying)};
+  for (const std::string_view text : {header.symbol, fields.asset, fields.underlying}) {
+    if (!is_utf8(text))
+      return reject(RejectReason::bad_field, "the symbol \"{}\" is not UTF-8", shown(text));
+  }
+  return accept(definition_of(header, fields));
+}
+
+template <class Wire>
+const Record* DbnReader::decode_mapping(std::string_view bytes) {
+  const auto wire = load<Wire>(bytes);
+  RecordHeader header = header_of(wire.hd, dbn::kNoTimestamp);
+  header.symbol = mapped_symbol(text_in(bytes, wire, wire.stype_in_symbol),
+                                text_in(bytes, wire, wire.stype_out_symbol), wire.hd.instrument_id);
+  if (!is_utf8(header.symbol)) {
+    return reject(RejectReason::bad_field, "the symbol \"{}\" is not UTF-8", shown(header.symbol));
+  }
+  if (header.symbol.empty()) return accept(OtherRecord{header});
+  metadata_.forget(wire.hd.instrument_id);
+  return accept(MappingRecord{header});
+}
+
+const Record* DbnReader::decode_other(std::string_view bytes) {
+  const auto wire = load<dbn::Header>(bytes);
+  const auto ts_recv_at = [bytes](std::size_t offset) {
+    return load<std::uint64_t>(bytes.substr(offset));
+  };
+  switch (wire.rtype) {
+    case dbn::RType::trade:
+      return accept(OtherRecord{header_of(wire, ts_recv_at(offsetof(dbn::Mbp1, ts_recv)))});
+    case dbn::RType::mbo:
+      return accept(OtherRecord{header_of(wire, ts_recv_at(dbn::kMboTsRecvOffset))});
+    case dbn::RType::statistics:
+    case dbn::RType::imbalance:
+      return accept(OtherRecord{header_of(wire, ts_recv_at(sizeof wire))});
+    default:
+      return accept(OtherRecord{header_of(wire, dbn::kNoTimestamp)});
+  }
+}
+
+}  // namespace strikeflow::decode

@@ -1,0 +1,51 @@
+// What the readers of all encodings have in common: the latest record, and how one is rejected.
+#include "protocol/decode/record_reader.hpp"
+
+#include <cmath>
+#include <iterator>
+
+#include "protocol/text.hpp"
+
+namespace strikeflow::decode {
+
+RecordReader::RecordReader(std::string source) : source_{std::move(source)} {
+  // Enough for any rejection, so that a flood of them allocates nothing.
+  constexpr std::size_t kMessageBytes = 1024;
+  shown_.reserve(kMessageBytes);
+  message_.reserve(source_.size() + kMessageBytes);
+}
+
+std::string_view RecordReader::shown(std::string_view text) {
+  shown_.clear();
+  append_printable(shown_, text);
+  return shown_;
+}
+
+const Record* RecordReader::reject_with(RejectReason reason, fmt::string_view cause,
+                                        fmt::format_args args) {
+  message_.clear();
+  append_place(message_);
+  message_ += ": ";
+  fmt::vformat_to(std::back_inserter(message_), cause, args);
+  return accept(Rejection{reason, message_});
+}
+
+std::string_view symbol_fault(std::string_view symbol) {
+  static_assert(kSymbolBytesMax == 255);
+  if (symbol.size() > kSymbolBytesMax) return "is over the limit of 255 bytes";
+  return is_utf8(symbol) ? "" : "is not UTF-8";
+}
+
+void settle_levels(BookRecord& book) {
+  Levels& levels = book.levels;
+  book.depth = 0;
+  for (std::size_t level = 0; level < kBookDepth; ++level) {
+    const bool no_bid = std::isnan(levels.bid_px[level]);
+    const bool no_ask = std::isnan(levels.ask_px[level]);
+    if (no_bid) levels.bid_sz[level] = kMissing;
+    if (no_ask) levels.ask_sz[level] = kMissing;
+    if (!no_bid || !no_ask) book.depth = static_cast<std::uint8_t>(level + 1);
+  }
+}
+
+}  // namespace strikeflow::decode

@@ -1,0 +1,75 @@
+// What the readers of all encodings have in common: the latest record, and how one is rejected.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include "protocol/records.hpp"
+
+namespace strikeflow::decode {
+
+inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+class RecordReader {
+ public:
+  // `source` is a file's name, or empty for a feed.
+  explicit RecordReader(std::string source);
+  RecordReader(const RecordReader&) = delete;
+  RecordReader& operator=(const RecordReader&) = delete;
+  virtual ~RecordReader() = default;
+
+  // Null at the end.
+  virtual const Record* next() = 0;
+
+  // Empty unless the records so far came after metadata that names one.
+  [[nodiscard]] virtual std::string_view dataset() const { return {}; }
+
+ protected:
+  [[nodiscard]] const std::string& source() const { return source_; }
+
+  // Appends where the latest record is.
+  virtual void append_place(std::string& out) const = 0;
+
+  [[nodiscard]] const Record* current() const { return &record_; }
+
+  template <class Kind>
+  const Record* accept(const Kind& record) {
+    record_.emplace<Kind>(record);
+    return &record_;
+  }
+
+  // A book is filled where it lies, over the one before: it is too large to clear and to copy.
+  BookRecord& book() {
+    auto* last = std::get_if<BookRecord>(&record_);
+    return last != nullptr ? *last : record_.emplace<BookRecord>();
+  }
+
+  template <class... Args>
+  const Record* reject(RejectReason reason, fmt::format_string<Args...> cause, Args&&... args) {
+    return reject_with(reason, cause, fmt::make_format_args(args...));
+  }
+
+  // Text from the input, made safe for one rejection.
+  std::string_view shown(std::string_view text);
+
+ private:
+  const Record* reject_with(RejectReason reason, fmt::string_view cause, fmt::format_args args);
+
+  std::string source_;
+  std::string message_, shown_;
+  Record record_;
+};
+
+// Why a text cannot be a symbol, as the end of a sentence; else empty.
+std::string_view symbol_fault(std::string_view symbol);
+
+// Makes the size of each level that has no price missing, and sets the depth.
+void settle_levels(BookRecord& book);
+
+}  // namespace strikeflow::decode

@@ -1,0 +1,175 @@
+// Makes records of named fields, for the readers of JSON and of CSV.
+#include "protocol/decode/text_reader.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace strikeflow::decode {
+namespace {
+
+constexpr std::string_view kFieldMissing = "is missing";
+
+template <class Integer>
+constexpr std::uint32_t kMostOf = std::numeric_limits<Integer>::max();
+
+}  // namespace
+
+RecordHeader TextReader::plain_header() {
+  failure_.reset();
+  spelling_ = {};
+  const RecordHeader header{.ts = time(Field::ts), .symbol = text(Field::symbol)};
+  if (header.symbol.empty()) fail(Field::symbol, kFieldMissing);
+  if (header.ts == kNoTime) fail(Field::ts, kFieldMissing);
+  return header;
+}
+
+const Record* TextReader::plain_book() {
+  BookRecord& out = book();
+  out.header = plain_header();
+  for (std::size_t level = 0; level < kBookDepth; ++level) {
+    out.levels.bid_px[level] = number(at_level(Field::bid_px, level));
+    out.levels.ask_px[level] = number(at_level(Field::ask_px, level));
+    out.levels.bid_sz[level] = number(at_level(Field::bid_sz, level));
+    out.levels.ask_sz[level] = number(at_level(Field::ask_sz, level));
+  }
+  out.trade_price = kMissing;
+  out.trade_size = 0;
+  out.flags = 0;
+  settle_levels(out);
+  return unless_failed(current());
+}
+
+const Record* TextReader::plain_price() {
+  const RecordHeader header = plain_header();
+  return unless_failed(accept(PriceRecord{header, number(Field::price)}));
+}
+
+const Record* TextReader::vendor_record(Spelling spelling) {
+  failure_.reset();
+  spelling_ = spelling;
+  switch (const Family family = vendor_family()) {
+    case Family::book:
+    case Family::sampled_book:
+      return unless_failed(vendor_book(family == Family::book));
+    case Family::status:
+      return unless_failed(vendor_status());
+    case Family::definition:
+      return unless_failed(vendor_definition());
+    case Family::mapping:
+      return unless_failed(vendor_mapping());
+    case Family::other:
+      return unless_failed(accept(OtherRecord{vendor_header(false)}));
+    case Family::unknown:
+      break;
+  }
+  return unless_failed(accept(OtherRecord{}));
+}
+
+Family TextReader::vendor_family() {
+  if (const auto rtype = natural(Field::rtype, kMostOf<std::uint8_t>)) {
+    return family_of(static_cast<dbn::RType>(*rtype));
+  }
+  // The column may have been dropped, as one that says the same in every row.
+  if (fields_.has(Field::bid_px)) return Family::book;
+  if (fields_.has(Field::raw_symbol)) return Family::definition;
+  if (fields_.has(Field::is_trading)) return Family::status;
+  fail(Field::rtype, kFieldMissing);
+  return Family::unknown;
+}
+
+RecordHeader TextReader::vendor_header(bool needs_time) {
+  RecordHeader header;
+  Field source = Field::ts_recv;
+  header.ts = vendor_time(source);
+  if (header.ts == kNoTime) header.ts = vendor_time(source = Field::ts_event);
+  if (header.ts == kNoTime && needs_time) fail(source, "gives no time, and neither does ts_recv");
+  numeric_time_ = fields_[source].kind == FieldValue::Kind::text &&
+                  fields_[source].text.find(':') == std::string_view::npos;
+  header.instrument_id = natural(Field::instrument_id, kMostOf<std::uint32_t>);
+  header.publisher_id = natural(Field::publisher_id, kMostOf<std::uint16_t>).value_or(0);
+  header.symbol = text(fields_.has(Field::raw_symbol) ? Field::raw_symbol : Field::symbol);
+  if (needs_time && !header.instrument_id && header.symbol.empty()) {
+    fail(Field::instrument_id, "is missing, and so is symbol");
+  }
+  return header;
+}
+
+Parsed<double> TextReader::price_divisor(const ScaleEvidence& evidence) {
+  const Parsed<Scale> scale = evidence.scale(scale_, numeric_time_);
+  if (scale && !failure_ && !spelling_.vendors_own) scale_ = scale.value;
+  return {scale.value == Scale::billionths ? dbn::kPriceScale : 1, scale.fault};
+}
+
+const Record* TextReader::vendor_book(bool has_trades) {
+  BookRecord& out = book();
+  out.header = vendor_header(true);
+  out.flags = natural(Field::flags, kMostOf<std::uint8_t>).value_or(0);
+  for (const Field best : {Field::bid_px, Field::ask_px}) {
+    if (!fields_.has(best)) fail(best, kFieldMissing);
+  }
+  ScaleEvidence evidence;
+  const auto read_level = [&](Field price_field, Field size_field, double& price, double& amount) {
+    price = written_price(price_field, evidence);
+    amount = size(size_field);
+    if (!std::isnan(price) && !fields_.has(size_field)) fail(size_field, kFieldMissing);
+  };
+  Levels& levels = out.levels;
+  for (std::size_t level = 0; level < kBookDepth; ++level) {
+    read_level(at_level(Field::bid_px, level), at_level(Field::bid_sz, level), levels.bid_px[level],
+               levels.bid_sz[level]);
+    read_level(at_level(Field::ask_px, level), at_level(Field::ask_sz, level), levels.ask_px[level],
+               levels.ask_sz[level]);
+  }
+  out.trade_price = kMissing;
+  out.trade_size = 0;
+  if (has_trades && letter(Field::action) == 'T') {
+    read_level(Field::price, Field::size, out.trade_price, out.trade_size);
+    if (std::isnan(out.trade_size)) out.trade_size = 0;
+  }
+  const Parsed<double> divisor = price_divisor(evidence);
+  if (!divisor) return reject(RejectReason::bad_field, "{}", divisor.fault);
+  out.trade_price /= divisor.value;
+  for (double& price : levels.bid_px) price /= divisor.value;
+  for (double& price : levels.ask_px) price /= divisor.value;
+  settle_levels(out);
+  return current();
+}
+
+const Record* TextReader::vendor_status() {
+  const RecordHeader header = vendor_header(true);
+  const std::optional<bool> trading = trading_of(
+      letter(Field::is_trading), natural(Field::action, kMostOf<std::uint16_t>).value_or(0));
+  return trading ? accept(StatusRecord{header, *trading}) : accept(OtherRecord{header});
+}
+
+const Record* TextReader::vendor_definition() {
+  const RecordHeader header = vendor_header(true);
+  if (header.symbol.empty()) fail(Field::raw_symbol, kFieldMissing);
+  if (fields_[Field::instrument_class].missing()) fail(Field::instrument_class, kFieldMissing);
+  ScaleEvidence evidence;
+  DefinitionFields definition{
+      .instrument_class = letter(Field::instrument_class),
+      .security_update_action = letter(Field::security_update_action),
+      .strike_price = written_price(Field::strike_price, evidence),
+      .unit_of_measure_qty = written_price(Field::unit_of_measure_qty, evidence),
+      .expiration = vendor_time(Field::expiration),
+      .underlying_id = natural(Field::underlying_id, kMostOf<std::uint32_t>).value_or(0),
+      .asset = text(Field::asset),
+      .cfi = text(Field::cfi),
+      .underlying = text(Field::underlying)};
+  const Parsed<double> divisor = price_divisor(evidence);
+  if (!divisor) return reject(RejectReason::bad_field, "{}", divisor.fault);
+  definition.strike_price /= divisor.value;
+  definition.unit_of_measure_qty /= divisor.value;
+  return accept(definition_of(header, definition));
+}
+
+const Record* TextReader::vendor_mapping() {
+  RecordHeader header = vendor_header(false);
+  if (!header.instrument_id) fail(Field::instrument_id, kFieldMissing);
+  header.symbol = mapped_symbol(text(Field::stype_in_symbol), text(Field::stype_out_symbol),
+                                header.instrument_id.value_or(0));
+  return header.symbol.empty() ? accept(OtherRecord{header}) : accept(MappingRecord{header});
+}
+
+}  // namespace strikeflow::decode

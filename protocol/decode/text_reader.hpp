@@ -1,0 +1,76 @@
+// Makes records of named fields, for the readers of JSON and of CSV.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "protocol/decode/fields.hpp"
+#include "protocol/decode/price_scale.hpp"
+#include "protocol/decode/record_reader.hpp"
+#include "protocol/decode/vendor_rules.hpp"
+#include "protocol/numbers.hpp"
+
+namespace strikeflow::decode {
+
+// How the fields of one record are spelled.
+struct Spelling {
+  // In the vendor's own JSON a string is a price in units if it has a point, and else in
+  // billionths, and a time of digits is in nanoseconds. Whatever else wrote it may have dropped
+  // points and changed units.
+  bool vendors_own = false;
+  DecimalMark mark = DecimalMark::point;
+};
+
+class TextReader : public RecordReader {
+ public:
+  using RecordReader::RecordReader;
+
+ protected:
+  Fields& fields() { return fields_; }
+
+  // The fields as one of the vendor's records.
+  const Record* vendor_record(Spelling spelling);
+
+  // The same as a plain book, whose sides are in the fields of the levels, or as an index's price.
+  const Record* plain_book();
+  const Record* plain_price();
+
+ private:
+  struct Failure {
+    Field field;
+    std::string_view fault;
+  };
+
+  // A record is read to its end, and then rejected for the first of its fields that failed.
+  void fail(Field field, std::string_view fault);
+  const Record* unless_failed(const Record* record);
+
+  RecordHeader plain_header();
+  Family vendor_family();
+  RecordHeader vendor_header(bool needs_time);
+  const Record* vendor_book(bool has_trades);
+  const Record* vendor_status();
+  const Record* vendor_definition();
+  const Record* vendor_mapping();
+  Parsed<double> price_divisor(const ScaleEvidence& evidence);
+
+  // NaN if it is missing or not finite, and none if it is no number.
+  [[nodiscard]] std::optional<double> number_in(const FieldValue& value) const;
+  double number(Field field);
+  UnixNanos time(Field field);
+  UnixNanos vendor_time(Field field);
+  std::optional<std::uint32_t> natural(Field field, std::uint32_t most);
+  double size(Field field);
+  double written_price(Field field, ScaleEvidence& evidence);
+  std::string_view text(Field field);
+  char letter(Field field);
+
+  Fields fields_;
+  Spelling spelling_;
+  std::optional<Failure> failure_;
+  Scale scale_ = Scale::unknown;  // of the latest record that showed one
+  bool numeric_time_ = false;
+};
+
+}  // namespace strikeflow::decode
