@@ -98,6 +98,18 @@ std::vector<Fence> fences_of(std::size_t expiry, std::span<const std::vector<Opi
   return fences;
 }
 
+// Lowers each wing until it falls at least as fast as the spline's tail does.
+void make_wings_fall(const Spline& shared, std::span<double> values) {
+  const std::size_t middle = values.size() / 2;
+  for (std::size_t i = middle + 2; i < values.size(); ++i) {
+    values[i] = std::min(values[i], values[i - 1]);
+  }
+  for (std::size_t i = middle - 1; i-- > 0;) {
+    const double tail = shared.axis().lognormal() ? shared.corner(i) / shared.corner(i + 1) : 1;
+    values[i] = std::min(values[i], tail * values[i + 1]);
+  }
+}
+
 // Lowers the polygon to its convex hull.
 void make_convex(const Spline& shared, std::span<double> values) {
   const Axis axis = shared.axis();
@@ -159,6 +171,7 @@ double confine(const Spline& shared, std::span<double> values, std::span<const d
     largest = std::max(largest, values[i] - ceiling[i]);
     values[i] = std::min(values[i], ceiling[i]);
   }
+  make_wings_fall(shared, values);
   make_convex(shared, values);
   // The larger of two convex polygons is convex.
   for (std::size_t i = 0; i < floor.size(); ++i) {

@@ -15,8 +15,8 @@ namespace strikeflow::surface {
 std::vector<std::vector<double>> fit_in_order(const Spline& shared,
                                               std::span<const std::vector<Band>> expiries);
 
-// Moves a convex polygon no more than it must to lie between two others, and leaves it convex.
-// Either may be empty. Returns the largest move.
+// Moves a polygon no more than it must to be convex and to lie between two convex ones, either of
+// which may be empty. Returns the most by which it crossed them.
 double confine(const Spline& shared, std::span<double> values, std::span<const double> floor,
                std::span<const double> ceiling);
 

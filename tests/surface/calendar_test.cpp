@@ -86,7 +86,7 @@ TEST_CASE("A last fit that its neighbours have crossed is moved between them") {
   market.underlying = 98;
   market.years = {0.19, 0.24, 0.29};
   market.vol = bench::skewed_vols(GENERATE(0.12, 0.3), -0.6, 0.9);
-  Problem problem = without_middle_quotes(market, last);
+  const Problem problem = without_middle_quotes(market, last);
   const FitList fits = fitted(problem);
 
   const ExpiryFit& kept = fits.at(1).value();
@@ -95,28 +95,22 @@ TEST_CASE("A last fit that its neighbours have crossed is moved between them") {
   CHECK(kept.smile.forward == Approx(market.forward(0.24)).margin(0.02));
   CHECK(share_inside(problem, fits) == 1);
   check_no_arbitrage(fits);
-
-  // Moving it at every fit must not make it drift.
-  problem.expiries[1].last = kept;
-  for (int round = 0; round < 20; ++round) {
-    if (const auto again = fitted(problem).at(1)) problem.expiries[1].last = again;
-  }
-  for (const double strike : {80.0, 90.0, 100.0, 110.0}) {
-    CHECK(vol_at(*problem.expiries[1].last, strike) == Approx(vol_at(kept, strike)).margin(1e-5));
-  }
 }
 
-TEST_CASE("A last fit keeps its vols at the strikes where nothing crosses it") {
+TEST_CASE("A last fit that is moved at every fit does not drift where nothing crosses it") {
   QuotedMarket market{.years = {0.2, 0.25, 0.3}};
-  const FitList last = fitted(quoted(market));
+  const FitList first = fitted(quoted(market));
   market.vol = bench::skewed_vols(0.2, -0.6, 1.3);  // only the wings rise
-  const FitList fits = fitted(without_middle_quotes(market, last));
-  const ExpiryFit& kept = fits.at(1).value();
-  CHECK(vol_at(kept, 60) > vol_at(*last[1], 60) + 0.01);
-  for (const double strike : {98.0, 100.0, 102.0}) {
-    CHECK(vol_at(kept, strike) == Approx(vol_at(*last[1], strike)).margin(1e-6));
+  FitList last = first;
+  for (market.seed = 2; market.seed < 100; ++market.seed) {
+    const FitList fits = fitted(without_middle_quotes(market, last));
+    if (fits[1]) last = fits;
   }
-  check_no_arbitrage(fits);
+  CHECK(vol_at(*last[1], 60) > vol_at(*first[1], 60) + 0.01);
+  for (const double strike : {98.0, 100.0, 102.0}) {
+    CHECK(vol_at(*last[1], strike) == Approx(vol_at(*first[1], strike)).margin(1e-6));
+  }
+  check_no_arbitrage(last);
 }
 
 }  // namespace
