@@ -16,6 +16,11 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-Xcompiler=-ffp-contract=off>")
 
+# GCC takes the sources that a unity build includes for headers.
+if(CMAKE_UNITY_BUILD)
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+endif()
+
 if(STRIKEFLOW_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${STRIKEFLOW_SANITIZE}>"
                       "$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-recover=all>")

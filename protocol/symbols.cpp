@@ -112,7 +112,7 @@ std::optional<std::string_view> nearest(std::string_view word,
     const bool shares_stem = std::min(word.size(), candidate.size()) >= kShortestStem &&
                              (word.starts_with(candidate) || candidate.starts_with(word) ||
                               word.ends_with(candidate) || candidate.ends_with(word));
-    const bool near = shares_stem || 2 * distance <= std::max(word.size(), candidate.size());
+    const bool near = shares_stem || 3 * distance <= std::max(word.size(), candidate.size()) + 1;
     if (near && (!best || distance < best_distance)) {
       best = candidate;
       best_distance = distance;

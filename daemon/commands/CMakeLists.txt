@@ -5,6 +5,7 @@ strikeflow_library(commands
 
   strikeflow_protocol
 
+  strikeflow_price_table
   strikeflow_settings
 
   strikeflow_support)

@@ -1,6 +1,7 @@
 #include "daemon/commands/check.hpp"
 #include "daemon/commands/command.hpp"
 #include "daemon/commands/keygen.hpp"
+#include "daemon/commands/price.hpp"
 #include "daemon/commands/verify.hpp"
 
 namespace strikeflow {
@@ -13,7 +14,7 @@ std::vector<CommandEntry> all_commands() {
 
   // feed
 
-  // price
+  commands.push_back(price_command());
 
   // tail, top, ctl
 

@@ -9,21 +9,25 @@
 #include <vector>
 
 #include "daemon/settings/columns.hpp"
+#include "daemon/support/log.hpp"
 #include "protocol/byte_stream.hpp"
 #include "protocol/records.hpp"
-#include "protocol/symbols.hpp"
 #include "protocol/table.hpp"
 #include "protocol/text.hpp"
 
 namespace strikeflow::config {
 namespace {
 
-void refuse_other_columns(const TableReader& table, const RowLayout& layout, const Origin& origin) {
-  for (const std::string& column : table.columns()) {
-    if (!column.empty() && std::ranges::find(layout.columns, column) == layout.columns.end()) {
-      refuse_at(origin, "unknown column {}{}", quote(column), suggestion(column, layout.columns));
-    }
+// Text that was copied from a web page has no-break spaces, which no feed's symbol has.
+std::string with_plain_spaces(std::string_view cell) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  std::string text;
+  for (std::size_t at = cell.find(kNoBreakSpace); at != std::string_view::npos;
+       at = cell.find(kNoBreakSpace)) {
+    text.append(cell.substr(0, at)).push_back(' ');
+    cell.remove_prefix(at + kNoBreakSpace.size());
   }
+  return text.append(cell);
 }
 
 // With its line end. A line too long for a symbol comes in pieces, and the first is refused.
@@ -40,7 +44,7 @@ void visit_lines(ByteStream& stream, const RowLayout& layout, Value& row, const 
     ++row.origin.line;
     row.children = {{.origin = row.origin,
                      .key = std::string{layout.columns.front()},
-                     .spelling = std::string{trimmed(line)}}};
+                     .spelling = with_plain_spaces(trimmed(line))}};
     stream.consume(line.size());
     if (!row.children.front().spelling.empty()) visit(row);
   }
@@ -49,8 +53,10 @@ void visit_lines(ByteStream& stream, const RowLayout& layout, Value& row, const 
 
 void visit_rows(TableReader table, const RowLayout& layout, Value& row, const RowVisitor& visit) {
   row.origin.line = table.line();
-  if (layout.refuses_other_columns) refuse_other_columns(table, layout, row.origin);
-  warn_of_misspelt_columns(table, layout.columns);
+  for (const std::string& message : misspelt_columns(table, layout.columns)) {
+    if (layout.columns_are_keys) throw UsageError{message};
+    log::warning("{}", message);
+  }
 
   std::vector<std::pair<std::string_view, std::size_t>> columns{
       {layout.columns.front(), table.require(layout.columns.front())}};
@@ -67,8 +73,12 @@ void visit_rows(TableReader table, const RowLayout& layout, Value& row, const Ro
       if (table.cell(column).empty()) continue;
       row.children.push_back({.origin = row.origin,
                               .key = std::string{name},
-                              .spelling = std::string{table.cell(column)},
+                              .spelling = with_plain_spaces(table.cell(column)),
                               .mark = table.decimal_mark()});
+    }
+    if (const Value* first = row.find(layout.columns.front()); first && first->is("total")) {
+      log::warning("{}is read as a {}; remove the row if it is a sum", first->subject(),
+                   layout.noun);
     }
     visit(row);
   }
@@ -84,7 +94,8 @@ void read_rows(const Value& file, const RowLayout& layout, const Context& contex
             .kind = Value::Kind::table};
   try {
     std::unique_ptr<ByteStream> stream = ByteStream::open(path.string());
-    if (layout.stands_alone && layout.stands_alone(trimmed(peek_line(*stream)))) {
+    if (layout.stands_alone &&
+        layout.stands_alone(with_plain_spaces(trimmed(peek_line(*stream))))) {
       visit_lines(*stream, layout, row, visit);
     } else {
       visit_rows({std::move(stream), layout.columns, context.limits.message_bytes}, layout, row,

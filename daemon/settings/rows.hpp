@@ -22,7 +22,7 @@ struct Context {
 struct RowLayout {
   std::string_view noun;                      // what a row is, for messages
   std::span<const std::string_view> columns;  // the first one must be there
-  bool refuses_other_columns = false;
+  bool columns_are_keys = false;              // so a misspelt one is refused
   // A file may do without a header if this holds for its first line: then it is the first column.
   bool (*stands_alone)(std::string_view line) = nullptr;
 };

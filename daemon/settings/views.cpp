@@ -71,7 +71,7 @@ std::vector<ViewSpec> read_views(const Value& tables, const Context& context) {
     if (table.children.size() > 1) file->refuse("stands alone: the other keys are its columns");
     const RowLayout layout{.noun = "view",
                            .columns = std::span{kViewKeys}.first(kViewKeys.size() - 1),
-                           .refuses_other_columns = true};
+                           .columns_are_keys = true};
     const std::size_t before = views.size();
     read_rows(*file, layout, context, [&](const Value& row) { add(row, true); });
     if (views.size() == before) file->refuse("has no views");

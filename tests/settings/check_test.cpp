@@ -7,7 +7,7 @@ namespace {
 
 TEST_CASE("check says what it would run, and what would go unpriced") {
   Workspace folder;
-  folder.write("p.csv", "symbol,quantity,multipler\nESH4,1\nESH4 2024-03-15 C4800,2\nESM4,3\n");
+  folder.write("p.csv", "symbol,quantity,multipler\nESH4,1\nESH4 2024-03-15 C4800,2\nTotal,3\n");
   const std::string file = folder.write("es.toml", grid_chain(R"(model = "black76"
     [[view]]
     symbols = ["NQ*"]
@@ -20,10 +20,11 @@ TEST_CASE("check says what it would run, and what would go unpriced") {
   for (const std::string_view part :
        {"main: connects to tcp://127.0.0.1:5555", "ES: on ESH4, priced from mid", "black76",
         "rate 5.3", "2 contracts such as", "1 expiry: 2024-03-15T13:30:00Z",
-        "2 contracts would be no_vol", "no view covers ESH4", "no chain lists ESM4\n",
+        "2 contracts would be no_vol", "no view covers ESH4", "no chain lists Total\n",
         "It would compute on cpu"}) {
     CHECK_THAT(done.out, mentions(part));
   }
+  CHECK_THAT(done.err, mentions(R"(p.csv:4: symbol "Total" is read as a position)"));
   CHECK_THAT(done.err, mentions(R"(rate "5.3" means 530%; for 5.3%, write 0.053)"));
   CHECK_THAT(done.err, mentions(R"(column "multipler" is not read; did you mean "multiplier"?)"));
 }

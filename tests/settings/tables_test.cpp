@@ -38,7 +38,7 @@ TEST_CASE("A contracts file reads the same however it was saved") {
 TEST_CASE("OCC symbols alone are contracts, and their root selects the time of expiry") {
   const std::string header = GENERATE("symbol\n", "", "\xEF\xBB\xBF");
   Workspace folder;
-  folder.write("x.csv", header + "SPX   231215C04400000\r\n\nSPXW231215P04402500");
+  folder.write("x.csv", header + "SPX \u00A0 231215C04400000\r\n\nSPXW231215P04402500");
   CHECK(folder.chain(listed_chain(kIndexKeys)).contracts ==
         std::vector<ContractSpec>{{"SPX   231215C04400000",
                                    "SPX",
@@ -130,7 +130,7 @@ TEST_CASE("A views file gives the views that its rows would as tables") {
 TEST_CASE("A wrong view is refused with its file, line and cause") {
   const auto [file, message] = GENERATE(table<std::string, std::string>({
       {"name,atr_alpa\na,1",
-       R"(views.csv:1: unknown column "atr_alpa"; did you mean "atr_alpha"?)"},
+       R"(views.csv:1: column "atr_alpa" is not read; did you mean "atr_alpha"?)"},
       {"name,atr_alpha\na,1.5", R"(views.csv:2: atr_alpha "1.5" must be from 0 to 1)"},
       {"name,min_price,max_price\na,2,1", "is below min_price"},
       {"name,sweep_size\na,0", "must be above 0"},

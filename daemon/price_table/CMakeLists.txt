@@ -1,0 +1,1 @@
+strikeflow_library(price_table strikeflow_kernels strikeflow_protocol strikeflow_settings)
