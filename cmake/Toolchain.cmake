@@ -32,8 +32,11 @@ if(STRIKEFLOW_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
-    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-      set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU generations to compile for")
+    # Unless told otherwise: machine code for Hopper, made from PTX that the driver can compile for
+    # any GPU since Turing. Naming both as architectures would compile every source twice.
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      set(CMAKE_CUDA_ARCHITECTURES OFF)
+      add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=compute_75;-code=sm_90,compute_75>")
     endif()
     enable_language(CUDA)
     find_package(CUDAToolkit REQUIRED)
