@@ -22,10 +22,13 @@ constexpr double kShortestWindow = 0x1p-19;
 // The spacing of numbers with so many significant bits, around `x`.
 double spacing_at(double x, int bits) { return std::ldexp(1.0, std::ilogb(x) + 1 - bits); }
 
-double rounded_rate(double rate) {
-  if (!std::isnormal(rate)) return 0;
-  const double spacing = spacing_at(rate, kRateBits);
-  return std::round(rate / spacing) * spacing;
+// A boundary turns on the rate and, more sharply where that is small, on its gap to the yield.
+double rounded_rate(Model model, const MarketPoint& point) {
+  const double gap = model == Model::bsm ? point.rate - point.yield : point.rate;
+  const double scale = std::min(std::abs(point.rate), std::abs(gap));
+  if (scale < 1e-100) return point.rate;
+  const double spacing = spacing_at(scale, kRateBits);
+  return std::round(point.rate / spacing) * spacing;
 }
 
 double next_power_of_two(double years) {
@@ -69,15 +72,14 @@ Method SolveKey::method_of(Style style, Right right) const {
   // What exercising starts to earn, and what it gives up.
   const double earned = right == Right::put ? rate : yield;
   const double lost = right == Right::put ? yield : rate;
-  if (earned <= 0 && lost >= earned) return Method::closed_form;
+  if (earned <= kLeastInterest && lost >= std::min(earned, 0.0) - kLeastInterest)
+    return Method::closed_form;
   return earned < 0 ? Method::grid : Method::boundary;
 }
 
 SolveKey key_of(Model model, std::span<const DividendBeforeExpiry> dividends,
                 const MarketPoint& point) {
-  // A spot that yields just the rate would get a drift from the rounding.
-  const bool keeps_rate = model == Model::bsm && point.rate == point.yield;
-  const double rate = keeps_rate ? point.rate : rounded_rate(point.rate);
+  const double rate = rounded_rate(model, point);
   const auto paid = std::ranges::upper_bound(dividends, to_milliseconds(point.years), {},
                                              &DividendBeforeExpiry::years_before_expiry);
   const auto ahead = static_cast<std::uint32_t>(paid - dividends.begin());

@@ -18,6 +18,9 @@ enum class Method : std::uint8_t {
   grid,         // cash dividends ahead, or two boundaries
 };
 
+// A rate or a yield of less than this is no reason to exercise early.
+inline constexpr double kLeastInterest = 1e-12;
+
 // What reading a record gives. A vol of NaN gives NaN.
 template <class Real>
 struct Reading {
@@ -41,15 +44,23 @@ struct BoundaryTerms : SolvedTerms {
 
 inline constexpr std::size_t kBoundaryCoefficients = 16;
 
-// The exercise boundary of the put with strike 1 that the option mirrors. Its squared depth below
-// where it starts, in log price, is a polynomial in a stretched root of time.
-struct Boundary {
-  using Polynomial = std::array<double, kBoundaryCoefficients>;
+// The exercise boundary of the put with strike 1 that an option mirrors. Its depth is how far it
+// lies below its start, in log price. Every field is a number, so that records turn into lanes.
+template <class Real>
+struct BoundaryOf {
+  using Polynomial = std::array<Real, kBoundaryCoefficients>;
 
-  BoundaryTerms terms;
-  Polynomial depth, by_vol, by_rate;
+  Real model, sign, strike, vol, rate, yield, horizon;  // the terms
+  Real put_vol;
+  Real stretch;  // how much of the time axis is given to short times
+  Real offset;
+
+  // Over that axis: (depth + offset)^2, and half of its derivatives.
+  Polynomial square, by_vol, by_rate;
 };
-static_assert(sizeof(Boundary) == 432);
+
+using Boundary = BoundaryOf<double>;
+static_assert(sizeof(Boundary) == 464);
 
 // A stretch of years to expiry, with no ex-date inside.
 struct Window {
@@ -70,13 +81,19 @@ struct GridTerms : SolvedTerms {
 
 inline constexpr std::size_t kGridNodes = 768;
 
+// Node i lies at a log forward of centre + width sinh(spacing (i - middle)).
+template <class Real>
+struct GridMap {
+  Real centre, width, spacing;
+};
+
 // Undiscounted values over forward prices, both in strikes, at a window's ends and its middle.
 struct Grid {
   using Row = std::array<double, kGridNodes>;
   using Layer = std::array<Row, 3>;
 
   GridTerms terms;
-  double centre, width, spacing;  // node i lies at centre + width sinh(spacing (i - middle))
+  GridMap<double> map;
   Row forwards;
   std::array<Layer, 3> layers;
 };

@@ -38,6 +38,15 @@
 #define STRIKEFLOW_FUNCTION inline
 #endif
 
+// Left to itself, nvcc unrolls the long loops and keeps those that would put arrays in registers.
+#ifdef __CUDA_ARCH__
+#define STRIKEFLOW_UNROLL _Pragma("unroll")
+#define STRIKEFLOW_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define STRIKEFLOW_UNROLL
+#define STRIKEFLOW_KEEP_LOOP
+#endif
+
 namespace strikeflow::kernels {
 
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();

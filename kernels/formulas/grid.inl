@@ -1,0 +1,79 @@
+// What solving a grid and reading it have in common.
+//
+// A grid holds the value grown to expiry, over the forward price. In these terms the equation is
+// pure diffusion, so no vol is too small for it. Nodes run towards the side of exercise: up for a
+// call, down for a put.
+
+struct GridScheme {
+  std::size_t nodes;
+  int blocks;          // of steps between two ex-dates; each block has longer steps than the last
+  int steps;           // in a block, at least
+  double extra_steps;  // for each root of a year
+};
+
+STRIKEFLOW_INLINE GridScheme grid_scheme(Accuracy accuracy) {
+  return accuracy == Accuracy::accurate ? GridScheme{kGridNodes, 6, 4, 8}
+                                        : GridScheme{256, 4, 2, 4};
+}
+
+// How far the layers of vega and rho are from the price's.
+STRIKEFLOW_INLINE double vol_nudge(double vol) { return 0x1p-16 * (vol + 0x1p-7); }
+inline constexpr double kRateNudge = 0x1p-20;
+
+STRIKEFLOW_INLINE double level_years(const Window& window, std::size_t level) {
+  return fma(0.5 * static_cast<double>(level), window.last - window.first, window.first);
+}
+
+template <class Real>
+STRIKEFLOW_FUNCTION Real asinh(const Real& x) {
+  const Real size = log(abs(x) + sqrt(fma(x, x, Real(1))));
+  return select(x < 0.0, -size, size);
+}
+
+// The first of the `points` nodes around a forward that lies within the grid.
+template <class Real>
+STRIKEFLOW_INLINE Real stencil_start(const GridMap<Real>& map, std::size_t nodes,
+                                     std::size_t points, const Real& forward) {
+  const auto last_start = static_cast<double>(nodes - points);
+  const Real place = asinh((log(forward) - map.centre) / map.width) / map.spacing;
+  return min(max(floor(place + 0.5 * (last_start + 1)), Real(0)), Real(last_start));
+}
+
+// What one node's value adds to the polynomial through all, and to its first two derivatives.
+template <class Real>
+struct NodeWeight {
+  Real value, slope, curvature;
+};
+
+template <class Real, std::size_t kPoints>
+STRIKEFLOW_INLINE NodeWeight<Real> node_weight(const Real (&nodes)[kPoints], std::size_t node,
+                                               const Real& x) {
+  NodeWeight<Real> product{Real(1), Real(0), Real(0)};
+  Real span(1);
+  for (std::size_t other = 0; other < kPoints; ++other) {
+    if (other == node) continue;
+    const Real factor = x - nodes[other];
+    product = {product.value * factor, fma(product.slope, factor, product.value),
+               fma(product.curvature, factor, 2.0 * product.slope)};
+    span *= nodes[node] - nodes[other];
+  }
+  const Real inverse = 1.0 / span;
+  return {product.value * inverse, product.slope * inverse, product.curvature * inverse};
+}
+
+// The exercise value in a grid's terms, a line in the forward.
+template <class Real>
+struct ExerciseLine {
+  Real slope, intercept;
+};
+
+template <class Real>
+STRIKEFLOW_INLINE ExerciseLine<Real> exercise_line(const Real& sign, const Real& rate,
+                                                   const Real& yield, double years) {
+  return {sign * exp(yield * years), -sign * exp(rate * years)};
+}
+
+template <class Real>
+STRIKEFLOW_INLINE Real height_at(const ExerciseLine<Real>& line, const Real& forward) {
+  return fma(line.slope, forward, line.intercept);
+}
