@@ -145,7 +145,7 @@ STRIKEFLOW_INLINE Figures<Real> bachelier_figures(const Horizon<Real>& horizon, 
       .theta = fma(horizon.rate, price, -vega * vol * decay),
       .rho = -horizon.years * price,
       .vanna = vanna,
-      .volga = -vanna * d,
+      .volga = -vanna * d * horizon.root_years,
       .charm = fma(horizon.rate, delta, peak * d * decay),
   };
 }

@@ -144,7 +144,7 @@ template <class Real>
 STRIKEFLOW_FUNCTION Real mills_ratio(const Real& distance) {
   const Real z = min(Real(kFarTail), distance);
   if constexpr (kIsDouble<Real>) {
-    return polynomial(z, 1.2533141373155003, 2.1495773054103875, 1.8214383975059771,
+    return polynomial(z, 1.2533141373155001, 2.1495773054103875, 1.8214383975059771,
                       0.9881266888876353, 0.37699506314008857, 0.1053044152122834,
                       0.021796102459161814, 0.003307795663701447, 0.00035399268248015585,
                       2.43358906162027e-05, 8.290762590832028e-07) /

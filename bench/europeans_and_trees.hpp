@@ -1,0 +1,47 @@
+// What the benchmarks of closed forms and trees share: their input, and the check of their results.
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "bench/benchmark.hpp"
+#include "tests/support/option_draws.hpp"
+
+namespace strikeflow::bench {
+
+inline std::vector<Option> listed_options(std::size_t count, Style style = Style::european,
+                                          std::uint32_t steps = 0) {
+  return testing::draw_options(count, count, [=](testing::OptionDraws& draws) {
+    Option option = draws.listed();
+    option.style = style;
+    option.steps = steps;
+    return option;
+  });
+}
+
+inline std::vector<double> cpu_prices(std::span<const Option> options) {
+  std::vector<double> prices(options.size());
+  Pricer{{.backend = Backend::cpu}}.price(options, prices);
+  return prices;
+}
+
+// Against the CPU's prices in double precision. `tolerance` is a share of the larger of underlying
+// and strike.
+template <class Number>
+void verify_prices(std::span<const Option> options, const std::vector<Number>& found,
+                   double tolerance) {
+  const std::vector<double> wanted = cpu_prices(options);
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    verify(std::abs(found[at] - wanted[at]) <= tolerance * testing::price_scale(options[at]),
+           "a price differs from the CPU's");
+  }
+}
+
+inline void verify_vols(std::span<const Option> options, std::span<const ImpliedVol> found) {
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    verify(std::abs(found[at].vol - options[at].vol) < 1e-10, "a vol did not come back");
+  }
+}
+
+}  // namespace strikeflow::bench
