@@ -156,8 +156,8 @@ surface::Problem generated_spx(Pricer& pricer) {
 std::vector<double> fitted_prices(const surface::Problem& problem, std::size_t expiry,
                                   const surface::ExpiryFit& fit, Pricer& pricer) {
   const surface::ExpiryQuotes& quoted = problem.expiries[expiry];
-  std::vector<double> strikes;
-  for (const surface::Quote& quote : quoted.quotes) strikes.push_back(quote.strike);
+  std::vector<double> strikes(quoted.quotes.size());
+  std::ranges::transform(quoted.quotes, strikes.begin(), &surface::Quote::strike);
   std::vector<double> vols(strikes.size());
   surface::smile_vols(fit.smile, problem.model, strikes, vols);
   std::vector<Option> options;
