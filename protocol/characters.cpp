@@ -13,7 +13,7 @@ Character take_character(std::string_view& text) {
   const std::string_view bytes = text.substr(0, std::max(marker_bits, 1U));
   if (marker_bits > 0 && !simdjson::validate_utf8(bytes)) {
     text.remove_prefix(1);
-    return {kReplacementCharacter, "\xEF\xBF\xBD"};
+    return {kReplacementCharacter, kReplacementBytes};
   }
   text.remove_prefix(bytes.size());
   char32_t code = lead & (0x7FU >> marker_bits);

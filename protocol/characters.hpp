@@ -7,6 +7,7 @@
 namespace strikeflow {
 
 inline constexpr char32_t kReplacementCharacter = 0xFFFD;
+inline constexpr std::string_view kReplacementBytes = "\xEF\xBF\xBD";
 
 struct Character {
   char32_t code;           // kReplacementCharacter for a byte that is not UTF-8

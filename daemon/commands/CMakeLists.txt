@@ -4,6 +4,8 @@ strikeflow_library(commands
   strikeflow_kernels
 
   strikeflow_protocol
+  strikeflow_feed
+  strikeflow_monitor
 
   strikeflow_price_table
   strikeflow_settings

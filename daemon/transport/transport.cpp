@@ -33,6 +33,7 @@ void set_socket_options(zmq::socket_t& socket, zmq::socket_type type,
   // Subscriptions wait in the send queue, and those past its end would be dropped.
   socket.set(zmq::sockopt::sndhwm, type == zmq::socket_type::sub ? 0 : options.send_queue);
   socket.set(zmq::sockopt::maxmsgsize, options.frame_bytes_max);
+  socket.set(zmq::sockopt::immediate, options.only_when_connected);
   if (type == zmq::socket_type::xpub) socket.set(zmq::sockopt::xpub_verbose, 1);
   for (const std::string& prefix : options.subscriptions) {
     socket.set(zmq::sockopt::subscribe, prefix);

@@ -21,6 +21,7 @@ struct SocketOptions {
   std::int64_t frame_bytes_max = -1;  // a longer frame ends the link; -1 is no limit
   std::chrono::milliseconds linger{0};
   std::vector<std::string> subscriptions;  // of a SUB socket; "" is everything
+  bool only_when_connected = false;        // a send waits for a peer, and is not queued for one
 };
 
 // A zmq::socket_t that also holds its ipc path. It belongs to one thread at a time.

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <iostream>
 #include <sstream>
-#include <system_error>
+#include <stdexcept>
 
 namespace strikeflow::testing {
 
@@ -33,26 +33,6 @@ std::string read_file(const std::filesystem::path& path) {
   std::ostringstream content;
   content << file.rdbuf();
   return std::move(content).str();
-}
-
-ScratchDirectory::ScratchDirectory() {
-  std::string pattern = std::filesystem::temp_directory_path() / "strikeflow-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) {
-    throw std::system_error{errno, std::generic_category(), pattern};
-  }
-  path_ = pattern;
-}
-
-ScratchDirectory::~ScratchDirectory() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-std::filesystem::path ScratchDirectory::write(std::string_view name, std::string_view content) {
-  std::filesystem::path file = path_ / name;
-  std::filesystem::create_directories(file.parent_path());
-  std::ofstream{file, std::ios::binary} << content;
-  return file;
 }
 
 }  // namespace strikeflow::testing

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "daemon/support/scratch_directory.hpp"
+
 namespace strikeflow::testing {
 
 // Ends the program with the status that ctest reports as skipped.
@@ -19,19 +21,6 @@ std::filesystem::path real_data(std::string_view relative);
 
 std::string read_file(const std::filesystem::path& path);
 
-// A new directory, removed with all in it.
-class ScratchDirectory {
- public:
-  ScratchDirectory();
-  ScratchDirectory(const ScratchDirectory&) = delete;
-  ScratchDirectory& operator=(const ScratchDirectory&) = delete;
-  ~ScratchDirectory();
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path write(std::string_view name, std::string_view content);
-
- private:
-  std::filesystem::path path_;
-};
+using strikeflow::ScratchDirectory;
 
 }  // namespace strikeflow::testing

@@ -1,0 +1,1 @@
+strikeflow_library(feed strikeflow_protocol strikeflow_transport)

@@ -1,0 +1,23 @@
+// The parts of the live table. Each draws inside the area that it is given.
+#pragma once
+
+#include "daemon/monitor/board.hpp"
+#include "daemon/monitor/canvas.hpp"
+
+namespace strikeflow {
+
+// Those that return a number return the width that they took.
+
+void draw_books(Canvas& canvas, Area area, const Focus& focus);
+int draw_ladder(Canvas& canvas, Area area, const BookMessage& book);
+
+std::size_t strike_line_count(const ExpiryFields& expiry);
+
+// The focus has a chain.
+void draw_chain(Canvas& canvas, Area area, const Focus& focus);
+void draw_smile(Canvas& canvas, Area area, const Focus& focus);
+
+void draw_risks(Canvas& canvas, Area area, const Focus& focus);
+int draw_scenarios(Canvas& canvas, Area area, const RiskMessage& risk);
+
+}  // namespace strikeflow

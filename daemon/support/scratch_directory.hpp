@@ -1,0 +1,23 @@
+// A new directory that its user alone can enter, removed with all in it.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace strikeflow {
+
+class ScratchDirectory {
+ public:
+  ScratchDirectory();
+  ScratchDirectory(const ScratchDirectory&) = delete;
+  ScratchDirectory& operator=(const ScratchDirectory&) = delete;
+  ~ScratchDirectory();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path write(std::string_view name, std::string_view content);
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace strikeflow
