@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-#include <bit>
 #include <filesystem>
 #include <stdexcept>
 #include <utility>
@@ -47,7 +46,7 @@ template <class Call>
 int at_unix_address(Call call, const Descriptor& socket, const std::string& path) {
   sockaddr_un address{.sun_family = AF_UNIX};
   path.copy(&address.sun_path[0], kIpcPathBytesMax);
-  return call(socket.get(), std::bit_cast<const sockaddr*>(&address), sizeof address);
+  return call(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address);
 }
 
 }  // namespace

@@ -108,11 +108,9 @@ TEST_CASE("What was flushed is synced at the interval, unasked") {
   const std::uint64_t before = disk.syncs_tried();
   process.append(3);
   while (disk.syncs_tried() == before) std::this_thread::yield();
-  for (std::mt19937_64 random{1}; const int attempt : {1, 2, 3, 4, 5, 6}) {
-    CAPTURE(attempt);
-    disk.lose_power(random);
-    CHECK(Ledger::read("journal", kFromNewest, disk) == Ledger::after(3));
-  }
+  std::mt19937_64 random{GENERATE(range(0U, 8U))};
+  disk.lose_power(random);
+  CHECK(Ledger::read("journal", kFromNewest, disk) == Ledger::after(3));
 }
 
 TEST_CASE("A sync that fails is never tried again, and nothing more is written") {

@@ -4,7 +4,6 @@
 #include <sys/un.h>
 
 #include <array>
-#include <bit>
 #include <csignal>
 #include <cstdlib>
 #include <future>
@@ -29,7 +28,7 @@ class FakeSystemd {
     const std::string path = scratch_.path() / "notify";
     sockaddr_un address{.sun_family = AF_UNIX};
     path.copy(&address.sun_path[0], sizeof address.sun_path - 1);
-    REQUIRE(bind(socket_.get(), std::bit_cast<const sockaddr*>(&address), sizeof address) == 0);
+    REQUIRE(bind(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
     set("NOTIFY_SOCKET", path.c_str());
   }
 
