@@ -5,6 +5,7 @@ project(strikeflow VERSION 0.1.0 LANGUAGES CXX
 option(STRIKEFLOW_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(STRIKEFLOW_TESTS "Build the tests and the benchmarks" ON)
 option(STRIKEFLOW_BENCHMARKS "Build the benchmarks along with the tests" ON)
+option(STRIKEFLOW_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 set(STRIKEFLOW_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
 include(GNUInstallDirs)
@@ -16,6 +17,10 @@ add_subdirectory(protocol)
 add_subdirectory(kernels)
 add_subdirectory(daemon)
 add_subdirectory(deploy)
+
+if(STRIKEFLOW_TESTS OR STRIKEFLOW_FUZZ)
+  add_subdirectory(fuzz)
+endif()
 
 if(STRIKEFLOW_TESTS)
   enable_testing()

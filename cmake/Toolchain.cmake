@@ -27,6 +27,10 @@ if(STRIKEFLOW_SANITIZE)
   add_link_options("-fsanitize=${STRIKEFLOW_SANITIZE}")
 endif()
 
+if(STRIKEFLOW_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 set(STRIKEFLOW_HAS_CUDA OFF)
 if(STRIKEFLOW_CUDA)
   include(CheckLanguage)

@@ -3,7 +3,6 @@
 
 #include <date/tz.h>
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -44,7 +43,7 @@ char* write_time(char* out, UnixNanos time) {
   const auto nano = static_cast<std::uint32_t>(
       (time.time_since_epoch().count() % kBillion + kBillion) % kBillion);
 
-  std::ranges::copy(kPattern, out);
+  kPattern.copy(out, kTimeChars);
   write_pair(out, year / 100);
   write_pair(out + 2, year % 100);
   write_pair(out + 5, unsigned{civil.month()});

@@ -54,19 +54,26 @@ constexpr bool fits_exactly(std::size_t size, std::size_t layout) {
   return layout != 0 && (size == layout || size == layout + dbn::kTsOutBytes);
 }
 
-// Two bytes fit by chance now and then, so the time and the next record must fit as well. The
-// two of a trade are just the number 12, which books are full of.
+// Two bytes fit by chance now and then, so the time must fit as well. The two of a trade are just
+// the number 12, which books are full of.
+bool starts_with_likely_header(std::string_view bytes) {
+  if (bytes.size() < sizeof(dbn::Header) || !starts_with_record(bytes)) return false;
+  const auto header = load<dbn::Header>(bytes);
+  constexpr UnixNanos kEarliest = Date{std::chrono::year{2000} / 1 / 1};
+  return header.rtype != dbn::RType::trade &&
+         (header.ts_event == dbn::kNoTimestamp || time_of(header.ts_event) >= kEarliest);
+}
+
+bool may_follow_record(std::string_view bytes) {
+  return bytes.empty() || starts_with_record(bytes) || starts_with_metadata(bytes);
+}
+
 bool starts_sound_record(ByteWindow& window) {
   if (starts_with_metadata(window.bytes())) return true;
-  if (!starts_with_record(window.bytes())) return false;
-  const auto header = load<dbn::Header>(window.bytes());
-  const std::size_t size = header.length * dbn::kLengthUnit;
-  constexpr UnixNanos kEarliest = Date{std::chrono::year{2000} / 1 / 1};
-  const bool timely = header.ts_event == dbn::kNoTimestamp || time_of(header.ts_event) >= kEarliest;
-  if (header.rtype == dbn::RType::trade || !timely) return false;
+  if (!starts_with_likely_header(window.bytes())) return false;
+  const std::size_t size = load<dbn::Header>(window.bytes()).length * dbn::kLengthUnit;
   if (!window.extend_to(size + sizeof(dbn::Prelude))) return window.bytes().size() >= size;
-  const std::string_view after = window.bytes().substr(size);
-  return starts_with_record(after) || starts_with_metadata(after);
+  return may_follow_record(window.bytes().substr(size));
 }
 
 }  // namespace
@@ -87,14 +94,13 @@ bool starts_with_record(std::string_view bytes) {
 }
 
 std::size_t restart_inside(std::string_view bytes, std::size_t size) {
-  const std::string_view after = bytes.substr(size);
-  if (after.empty() || starts_with_record(after) || starts_with_metadata(after)) return 0;
-  // The same length, type and publisher, and a time within the same two years or so.
-  const std::string_view kind = bytes.substr(0, offsetof(dbn::Header, instrument_id));
-  constexpr std::size_t kEra = sizeof(dbn::Header) - 1;
-  for (std::size_t at = 1; at < size && at + kEra < bytes.size(); ++at) {
+  const bool usual = starts_with_record(bytes);
+  if (usual && may_follow_record(bytes.substr(size))) return 0;
+  // Against a record that looks right, only one of the same type and publisher is believed.
+  const std::string_view kind = bytes.substr(0, usual ? offsetof(dbn::Header, instrument_id) : 0);
+  for (std::size_t at = 1; at < size; ++at) {
     const std::string_view rest = bytes.substr(at);
-    if ((rest.starts_with(kind) && rest[kEra] == bytes[kEra]) || starts_with_metadata(rest))
+    if ((rest.starts_with(kind) && starts_with_likely_header(rest)) || starts_with_metadata(rest))
       return at;
   }
   return 0;

@@ -25,14 +25,14 @@ int layout_version(dbn::RType rtype, std::size_t size);
 // Of any version, the future ones too, but not a text that happens to start with "DBN".
 constexpr bool starts_with_metadata(std::string_view bytes) {
   return bytes.size() > dbn::kMagic.size() && bytes.starts_with(dbn::kMagic) &&
-         static_cast<std::uint8_t>(bytes[dbn::kMagic.size()]) < '\t';
+         bytes[dbn::kMagic.size()] >= 1 && bytes[dbn::kMagic.size()] < '\t';
 }
 
 // Whether the first two bytes are a known type and one of its sizes.
 bool starts_with_record(std::string_view bytes);
 
-// Where, inside the `size` bytes of the first record, a writer that was interrupted started
-// again; else 0.
+// Where, inside the `size` bytes of the first record, another one starts, as after a writer was
+// interrupted; else 0.
 std::size_t restart_inside(std::string_view bytes, std::size_t size);
 
 // Consumes what is left of a damaged stretch.

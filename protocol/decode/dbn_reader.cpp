@@ -1,12 +1,11 @@
 // Reads DBN, versions 1 to 3, with or without metadata.
 #include "protocol/decode/dbn_reader.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <iterator>
 #include <utility>
 
 #include "protocol/decode/dbn_framing.hpp"
+#include "protocol/decode/dbn_levels.hpp"
 #include "protocol/decode/vendor_rules.hpp"
 #include "protocol/text.hpp"
 
@@ -17,44 +16,24 @@ double units_of(std::int64_t price) {
   return price == dbn::kNoPrice ? kMissing : static_cast<double>(price) / dbn::kPriceScale;
 }
 
-// A bid and its ask, divided by one instruction.
-using BidAsk [[gnu::vector_size(16)]] = double;
-
-template <std::size_t kLevels>
-void convert_levels(std::string_view bytes, BookRecord& book) {
-  Levels& levels = book.levels;
-  std::size_t depth = 0;
-#pragma GCC unroll 10
-  for (std::size_t index = 0; index < kLevels; ++index) {
-    const auto level =
-        load<dbn::Level>({bytes.data() + index * sizeof(dbn::Level), sizeof(dbn::Level)});
-    BidAsk price = BidAsk{static_cast<double>(level.bid_px), static_cast<double>(level.ask_px)} /
-                   dbn::kPriceScale;
-    BidAsk size{static_cast<double>(level.bid_sz), static_cast<double>(level.ask_sz)};
-    const bool no_bid = level.bid_px == dbn::kNoPrice;
-    const bool no_ask = level.ask_px == dbn::kNoPrice;
-    if (no_bid) price[0] = kMissing;
-    if (no_ask) price[1] = kMissing;
-    if (no_bid || level.bid_sz == dbn::kNoSize) size[0] = kMissing;
-    if (no_ask || level.ask_sz == dbn::kNoSize) size[1] = kMissing;
-    if (!no_bid || !no_ask) depth = index + 1;
-    levels.bid_px[index] = price[0];
-    levels.ask_px[index] = price[1];
-    levels.bid_sz[index] = size[0];
-    levels.ask_sz[index] = size[1];
-  }
-  for (std::size_t index = kLevels; index < kBookDepth; ++index) {
-    levels.bid_px[index] = levels.ask_px[index] = kMissing;
-    levels.bid_sz[index] = levels.ask_sz[index] = kMissing;
-  }
-  book.depth = static_cast<std::uint8_t>(depth);
+void convert_top_level(const dbn::Level& top, Levels& levels) {
+  const auto fill_side = [](auto& prices, auto& sizes, std::int64_t price, std::uint32_t size) {
+    prices.fill(kMissing);
+    sizes.fill(kMissing);
+    prices[0] = units_of(price);
+    if (price != dbn::kNoPrice && size != dbn::kNoSize) sizes[0] = size;
+  };
+  fill_side(levels.bid_px, levels.bid_sz, top.bid_px, top.bid_sz);
+  fill_side(levels.ask_px, levels.ask_sz, top.ask_px, top.ask_sz);
 }
 
-// A type that is yet to be invented would still have a time of our day, or none.
-bool is_noise(const dbn::Header& header) {
-  constexpr UnixNanos kLatest = Date{std::chrono::year{2100} / 1 / 1};
-  return family_of(header.rtype) == Family::unknown && header.ts_event != dbn::kNoTimestamp &&
-         header.ts_event > static_cast<std::uint64_t>(kLatest.time_since_epoch().count());
+// A type or a size that is yet to be invented would still come with a time of our day, or none, and
+// with a publisher that is not two letters of some text.
+bool is_noise(std::string_view bytes) {
+  constexpr std::uint16_t kTwoLetters = 0x2020;
+  const auto header = load<dbn::Header>(bytes);
+  const bool timely = is_unset(header.ts_event) || time_of(header.ts_event) != kNoTime;
+  return (!timely || header.publisher_id >= kTwoLetters) && !starts_with_record(bytes);
 }
 
 // The text of a member of `wire`, where it lies in the bytes that `wire` was copied from.
@@ -102,7 +81,7 @@ const Record* DbnReader::reject_cut(std::size_t size, std::string_view what) {
 const Record* DbnReader::read_metadata() {
   const auto prelude = load<dbn::Prelude>(window_->bytes());
   const std::size_t size = sizeof prelude + prelude.length;
-  if (prelude.version == 0 || prelude.version > dbn::kVersion) {
+  if (prelude.version > dbn::kVersion) {
     window_->skip_until("");
     return reject(RejectReason::malformed, "DBN version {} is not one of 1 to {}", prelude.version,
                   dbn::kVersion);
@@ -127,7 +106,7 @@ const Record* DbnReader::read_record() {
   const auto header = load<dbn::Header>(window_->bytes());
   const std::size_t size = header.length * dbn::kLengthUnit;
   const int version = size < sizeof header ? 0 : layout_version(header.rtype, size);
-  if (version == 0 || is_noise(header)) [[unlikely]] {
+  if (version == 0 || is_noise(window_->bytes())) [[unlikely]] {
     lose_track();
     return reject(RejectReason::malformed,
                   "not a DBN record: its length says {} bytes, and its type {:#04x}", size,
@@ -184,7 +163,12 @@ const Record* DbnReader::decode_book(std::string_view bytes, bool has_trades) {
   BookRecord& out = book();
   out.header = header_of(wire.hd, wire.ts_recv);
   if (out.header.ts == kNoTime) return reject_time();
-  convert_levels<kLevels>(bytes.substr(offsetof(dbn::Mbp1, levels)), out);
+  if constexpr (kLevels == 1) {
+    convert_top_level(wire.levels[0], out.levels);
+  } else {
+    convert_levels(&bytes[offsetof(dbn::Mbp10, levels)], out.levels);
+  }
+  out.depth = depth_of(out.levels, kLevels);
   const bool trade = has_trades && wire.action == 'T';
   out.trade_price = trade ? units_of(wire.price) : kMissing;
   out.trade_size = trade && wire.size != dbn::kNoSize ? wire.size : 0;

@@ -19,7 +19,7 @@ namespace {
 
 namespace dom = simdjson::dom;
 
-void assign(FieldValue& value, dom::element element) {
+[[gnu::always_inline]] inline void assign(FieldValue& value, dom::element element) {
   using enum FieldValue::Kind;
   if (element.get(value.text) == simdjson::SUCCESS) {
     value.kind = text;
@@ -114,7 +114,7 @@ class JsonReader::Document {
 
   simdjson::error_code parse(std::string_view text) {
     if (text.size() > parser_.capacity()) make_room(std::bit_ceil(text.size()));
-    std::ranges::copy(text, padded_.begin());
+    text.copy(padded_.data(), text.size());
     return parser_.parse(padded_.data(), text.size(), false).get(object_);
   }
 

@@ -36,15 +36,20 @@ bool holds_json(ByteStream& stream) {
   return first.starts_with('{') || first == "]" || top.find("\n{\"") != std::string_view::npos;
 }
 
+// Such a file is not of an unknown kind: it has no records, and a fault to report.
+bool cut_too_early_to_tell(const ByteStream& stream) {
+  return stream.facts().cut && stream.bytes().find_first_of("\r\n") == std::string_view::npos;
+}
+
 }  // namespace
 
 RecordFile::RecordFile(std::unique_ptr<ByteStream> stream, std::size_t message_bytes_max)
     : facts_{&stream->facts()}, stream_{std::move(stream)} {
   const std::string name = facts_->name;
-  // Of a zstd frame that is cut before its first block ends, nothing can be seen.
-  if (holds_dbn(*stream_) || (stream_->bytes().empty() && facts_->cut)) {
+  if (holds_dbn(*stream_)) {
     reader_ = std::make_unique<DbnReader>(*stream_, name, message_bytes_max);
-  } else if (stream_->foreign_format().empty() && holds_json(*stream_)) {
+  } else if (stream_->foreign_format().empty() &&
+             (holds_json(*stream_) || cut_too_early_to_tell(*stream_))) {
     reader_ = std::make_unique<JsonReader>(*stream_, name, message_bytes_max);
   } else {
     try {

@@ -38,14 +38,11 @@ std::string_view symbol_fault(std::string_view symbol) {
 
 void settle_levels(BookRecord& book) {
   Levels& levels = book.levels;
-  book.depth = 0;
   for (std::size_t level = 0; level < kBookDepth; ++level) {
-    const bool no_bid = std::isnan(levels.bid_px[level]);
-    const bool no_ask = std::isnan(levels.ask_px[level]);
-    if (no_bid) levels.bid_sz[level] = kMissing;
-    if (no_ask) levels.ask_sz[level] = kMissing;
-    if (!no_bid || !no_ask) book.depth = static_cast<std::uint8_t>(level + 1);
+    if (std::isnan(levels.bid_px[level])) levels.bid_sz[level] = kMissing;
+    if (std::isnan(levels.ask_px[level])) levels.ask_sz[level] = kMissing;
   }
+  book.depth = depth_of(levels);
 }
 
 }  // namespace strikeflow::decode

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -68,6 +69,13 @@ class RecordReader {
 
 // Why a text cannot be a symbol, as the end of a sentence; else empty.
 std::string_view symbol_fault(std::string_view symbol);
+
+// Of levels that have no price from `count` on.
+inline std::uint8_t depth_of(const Levels& levels, std::size_t count = kBookDepth) {
+  while (count > 0 && std::isnan(levels.bid_px[count - 1]) && std::isnan(levels.ask_px[count - 1]))
+    --count;
+  return static_cast<std::uint8_t>(count);
+}
 
 // Makes the size of each level that has no price missing, and sets the depth.
 void settle_levels(BookRecord& book);

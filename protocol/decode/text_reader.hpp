@@ -55,9 +55,14 @@ class TextReader : public RecordReader {
   const Record* vendor_mapping();
   Parsed<double> price_divisor(const ScaleEvidence& evidence);
 
-  // NaN if it is missing or not finite, and none if it is no number.
-  [[nodiscard]] std::optional<double> number_in(const FieldValue& value) const;
-  double number(Field field);
+  // NaN if it is missing or not finite.
+  double number(Field field) {
+    const FieldValue& value = fields_[field];
+    if (value.kind == FieldValue::Kind::natural || value.kind == FieldValue::Kind::real)
+      return value.real;
+    return value.missing() ? kMissing : spelled_number(field);
+  }
+  double spelled_number(Field field);
   UnixNanos time(Field field);
   UnixNanos vendor_time(Field field);
   std::optional<std::uint32_t> natural(Field field, std::uint32_t most);

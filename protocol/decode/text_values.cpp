@@ -95,26 +95,20 @@ UnixNanos TextReader::vendor_time(Field field) {
   return read;
 }
 
-std::optional<double> TextReader::number_in(const FieldValue& value) const {
-  if (value.kind == ValueKind::natural || value.kind == ValueKind::real) return value.real;
-  if (value.missing()) return kMissing;
-  if (value.kind == ValueKind::other) return std::nullopt;
+double TextReader::spelled_number(Field field) {
+  const FieldValue& value = fields_[field];
+  if (value.kind != ValueKind::text) {
+    fail(field, "is not a number");
+    return kMissing;
+  }
   std::string_view rest = value.text;
   if (std::uint64_t digits = 0; take_digits(rest, digits) - 1 < kDigitsMax && rest.empty()) {
     return static_cast<double>(digits);
   }
   if (says_missing(value.text)) return kMissing;
   const Parsed<double> read = parse_number(value.text, spelling_.mark);
-  if (!read) return std::nullopt;
-  return std::isinf(read.value) ? kMissing : read.value;
-}
-
-double TextReader::number(Field field) {
-  const FieldValue& value = fields_[field];
-  if (const std::optional<double> read = number_in(value)) return *read;
-  fail(field, value.kind == ValueKind::text ? parse_number(value.text, spelling_.mark).fault
-                                            : "is not a number");
-  return kMissing;
+  if (!read) fail(field, read.fault);
+  return read && std::isfinite(read.value) ? read.value : kMissing;
 }
 
 std::optional<std::uint32_t> TextReader::natural(Field field, std::uint32_t most) {

@@ -1,0 +1,104 @@
+// What must hold of every record, whatever bytes it was read from.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <variant>
+
+#include "protocol/decode/record_file.hpp"
+#include "protocol/decoder.hpp"
+#include "protocol/text.hpp"
+
+namespace strikeflow::fuzz {
+
+// Low enough for inputs to pass it.
+inline constexpr std::size_t kLimit = 3000;
+
+inline void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+inline std::string_view text_of(const std::uint8_t* data, std::size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+inline void check_message(std::string_view message) {
+  require(!message.empty() && printable(message, message.size()) == message);
+}
+
+struct RecordCheck {
+  static void check_header(const RecordHeader& header, bool needs_time) {
+    require(header.ts == kNoTime ? !needs_time : header.ts >= UnixNanos{} && header.ts < kTimeEnd);
+    require(header.symbol.size() <= kSymbolBytesMax && is_utf8(header.symbol));
+    require(!needs_time || header.instrument_id || !header.symbol.empty());
+  }
+
+  void operator()(const BookRecord& book) const {
+    check_header(book.header, true);
+    const Levels& levels = book.levels;
+    for (const auto* column : {&levels.bid_px, &levels.ask_px, &levels.bid_sz, &levels.ask_sz}) {
+      for (std::size_t level = 0; level < kBookDepth; ++level) {
+        require(level < book.depth ? !std::isinf((*column)[level]) : std::isnan((*column)[level]));
+      }
+    }
+    require(!std::isinf(book.trade_price) && std::isfinite(book.trade_size) &&
+            book.trade_size >= 0);
+  }
+  void operator()(const PriceRecord& price) const {
+    check_header(price.header, true);
+    require(!std::isinf(price.price));
+  }
+  void operator()(const StatusRecord& status) const { check_header(status.header, true); }
+  void operator()(const DefinitionRecord& definition) const {
+    check_header(definition.header, true);
+    require(!definition.header.symbol.empty() && is_utf8(definition.asset) &&
+            is_utf8(definition.underlying));
+    require(std::isfinite(definition.strike.value_or(0)) && definition.multiplier.value_or(1) > 0);
+  }
+  void operator()(const MappingRecord& mapping) const {
+    check_header(mapping.header, false);
+    require(mapping.header.instrument_id && !mapping.header.symbol.empty());
+  }
+  void operator()(const OtherRecord& other) const { check_header(other.header, false); }
+  void operator()(const Rejection& rejection) const { check_message(rejection.message); }
+};
+
+// Twice, as the second time starts with what the first has left behind.
+inline void read_as_payload(std::string_view bytes) {
+  PayloadDecoder decoder{kLimit};
+  for (int round = 0; round < 2; ++round) {
+    decoder.open(std::as_bytes(std::span{bytes}));
+    std::size_t count = 0;
+    while (const Record* record = decoder.next()) {
+      std::visit(RecordCheck{}, *record);
+      require(++count <= bytes.size());
+    }
+  }
+}
+
+inline void read_as_file(std::string_view bytes) {
+  constexpr std::size_t kRecordsMax = 1000;  // zstd makes millions of a few bytes
+  const std::size_t piece = bytes.size() % 2 == 0 ? bytes.size() : 1 + bytes.size() % 97;
+  const auto source = [&bytes, piece](std::span<char> room) {
+    const std::size_t count = bytes.copy(room.data(), std::min(piece, room.size()));
+    bytes.remove_prefix(count);
+    return count;
+  };
+  try {
+    decode::RecordFile file{ByteStream::open(std::make_shared<FileFacts>(), source), kLimit};
+    const Record* record = nullptr;
+    for (std::size_t count = 0; count < kRecordsMax && (record = file.next()) != nullptr; ++count) {
+      std::visit(RecordCheck{}, *record);
+    }
+  } catch (const std::runtime_error& refusal) {
+    check_message(refusal.what());
+  }
+}
+
+}  // namespace strikeflow::fuzz

@@ -1,0 +1,1 @@
+strikeflow_tests(protocol DATA LINK strikeflow_protocol)
