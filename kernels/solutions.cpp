@@ -66,7 +66,7 @@ std::vector<DividendBeforeExpiry> ordered_dividends(std::vector<DividendBeforeEx
   return dividends;
 }
 
-Method SolveKey::method_of(Style style, Right right) const {
+Method SolveKey::method_of(Style style, Right right, double vol) const {
   if (dividends_ahead > 0) return Method::grid;
   if (style == Style::european) return Method::closed_form;
   // What exercising starts to earn, and what it gives up.
@@ -74,7 +74,9 @@ Method SolveKey::method_of(Style style, Right right) const {
   const double lost = right == Right::put ? yield : rate;
   if (earned <= kLeastInterest && lost >= std::min(earned, 0.0) - kLeastInterest)
     return Method::closed_form;
-  return earned < 0 ? Method::grid : Method::boundary;
+  // Such a boundary falls through many powers of ten, which no polynomial follows.
+  const bool sinks = earned < 1e-5 && lost < 0 && vol * vol * horizon > 4;
+  return earned < 0 || sinks ? Method::grid : Method::boundary;
 }
 
 SolveKey key_of(Model model, std::span<const DividendBeforeExpiry> dividends,
@@ -99,7 +101,7 @@ StripPlan::StripPlan(const StripTerms& terms, const MarketPoint& point)
     const SolvedTerms solved{terms.model, style, right, strike, vol, key_.rate, key_.yield};
     // The closed forms know how to say that there is no price.
     const bool priceable = vol >= 0 && (strike > 0 || terms.model == Model::bachelier);
-    switch (priceable ? key_.method_of(style, right) : Method::closed_form) {
+    switch (priceable ? key_.method_of(style, right, vol) : Method::closed_form) {
       case Method::closed_form:
         by_closed_form.push_back(place);
         break;
@@ -120,8 +122,9 @@ bool StripPlan::serves(const MarketPoint& point) const {
   const SolveKey key = key_of(key_.model, dividends, point);
   if (key.dividends_ahead != key_.dividends_ahead) return false;
   if (!has_american_ && key.dividends_ahead == 0) return true;
+  const bool by_closed_form_alone = boundaries.empty() && grids.empty();
   return key.rate == key_.rate && key.yield == key_.yield &&
-         (boundaries.empty() || key.horizon == key_.horizon) &&
+         (by_closed_form_alone || key.horizon == key_.horizon) &&
          (grids.empty() || key.window == key_.window);
 }
 

@@ -15,7 +15,7 @@ namespace strikeflow::kernels {
 enum class Method : std::uint8_t {
   closed_form,  // European, or American and never exercised early
   boundary,     // American, with one exercise boundary
-  grid,         // cash dividends ahead, or two boundaries
+  grid,         // cash dividends ahead, two boundaries, or one that sinks without end
 };
 
 // A rate or a yield of less than this is no reason to exercise early.
@@ -113,7 +113,7 @@ struct SolveKey {
   Window window;
   std::uint32_t dividends_ahead;  // the first so many of the list
 
-  [[nodiscard]] Method method_of(Style style, Right right) const;
+  [[nodiscard]] Method method_of(Style style, Right right, double vol) const;
 };
 
 // `dividends` are ordered.

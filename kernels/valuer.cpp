@@ -1,10 +1,9 @@
 #include "kernels/valuer.hpp"
 
-#include <stdexcept>
-
 #include "kernels/backend.hpp"
 #include "kernels/cpu/valuers.hpp"
 #include "kernels/cuda/valuers.hpp"
+#include "kernels/solved_valuer.hpp"
 
 namespace strikeflow::kernels {
 
@@ -13,12 +12,13 @@ std::unique_ptr<Valuer> make_valuer(ValuerKind kind, const PricerSettings& setti
     if (settings.backend == Backend::cuda) {
       if (kind == ValuerKind::closed_form) return cuda::make_closed_forms(settings.precision);
       if (kind == ValuerKind::tree) return cuda::make_trees(settings.precision);
+      return std::make_unique<SolvedValuer>(cuda::make_solver(), settings.accuracy);
     }
   }
   if (kind == ValuerKind::closed_form)
     return std::make_unique<cpu::ClosedForms>(settings.precision);
   if (kind == ValuerKind::tree) return std::make_unique<cpu::Trees>(settings.precision);
-  throw std::logic_error{"no valuer prices American options or cash dividends"};
+  return std::make_unique<SolvedValuer>(cpu::make_solver(), settings.accuracy);
 }
 
 }  // namespace strikeflow::kernels
