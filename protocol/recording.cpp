@@ -65,15 +65,19 @@ class Recordings::Merge {
   std::vector<MergedFile>& files() { return files_; }
   [[nodiscard]] std::size_t dataset() const { return files_[latest_].dataset; }
 
+  // The latest record's file, once no other is left.
+  [[nodiscard]] decode::RecordFile* last_file() const {
+    return waiting_.empty() ? files_[latest_].open.get() : nullptr;
+  }
+
   const Record* next() {
-    // The file that gave the latest record moves on only now, as that record had to last.
+    // Not to be called once there is a last_file(). The file that gave the latest record moves on
+    // only now, as that record had to last.
     if (reading_) {
       MergedFile& file = files_[latest_];
       file.head = file.open->next();
       if (file.head == nullptr) {
         finish(file);
-      } else if (waiting_.empty()) {
-        return file.head;
       } else if (const Turn turn{merge_time(*file.head), latest_}; turn < waiting_.top()) {
         return file.head;
       } else {
@@ -137,8 +141,14 @@ Recordings& Recordings::operator=(Recordings&&) noexcept = default;
 Recordings::~Recordings() = default;
 
 const Record* Recordings::next() {
+  return last_file_ != nullptr ? last_file_->next() : next_merged();
+}
+
+const Record* Recordings::next_merged() {
   const Record* record = merge_->next();
-  if (record != nullptr) dataset_ = merge_->dataset();
+  if (record == nullptr) return nullptr;
+  dataset_ = merge_->dataset();
+  last_file_ = merge_->last_file();
   return record;
 }
 

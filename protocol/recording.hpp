@@ -12,6 +12,10 @@
 
 namespace strikeflow {
 
+namespace decode {
+class RecordFile;
+}
+
 // A file is DBN, JSON or the vendor's CSV, plain or compressed with zstd, as its content shows.
 // "-" is standard input. Each file keeps its own order; ties go to the file that was given first.
 class Recordings {
@@ -38,7 +42,11 @@ class Recordings {
 
  private:
   class Merge;
+
+  const Record* next_merged();
+
   std::unique_ptr<Merge> merge_;
+  decode::RecordFile* last_file_ = nullptr;  // read directly, once nothing is left to merge
   std::vector<std::string> datasets_;
   std::size_t dataset_ = 0;
 };

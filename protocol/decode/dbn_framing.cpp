@@ -10,7 +10,7 @@ namespace {
 
 using SizesByVersion = std::array<std::uint16_t, dbn::kVersion>;
 
-constexpr SizesByVersion sizes_of(dbn::RType rtype) {
+constexpr SizesByVersion listed_sizes(dbn::RType rtype) {
   const auto always = [](std::uint16_t size) { return SizesByVersion{size, size, size}; };
   using enum dbn::RType;
   switch (rtype) {
@@ -50,6 +50,16 @@ constexpr SizesByVersion sizes_of(dbn::RType rtype) {
   return {};
 }
 
+const SizesByVersion& sizes_of(dbn::RType rtype) {
+  static constexpr auto kTable = [] {
+    std::array<SizesByVersion, 256> table{};
+    for (std::size_t index = 0; index < table.size(); ++index)
+      table[index] = listed_sizes(static_cast<dbn::RType>(index));
+    return table;
+  }();
+  return kTable[static_cast<std::size_t>(rtype)];
+}
+
 constexpr bool fits_exactly(std::size_t size, std::size_t layout) {
   return layout != 0 && (size == layout || size == layout + dbn::kTsOutBytes);
 }
@@ -79,7 +89,7 @@ bool starts_sound_record(ByteWindow& window) {
 }  // namespace
 
 int layout_version(dbn::RType rtype, std::size_t size) {
-  const SizesByVersion sizes = sizes_of(rtype);
+  const SizesByVersion& sizes = sizes_of(rtype);
   if (size >= sizes[2]) return 3;  // a later version may add fields at the end
   if (fits_exactly(size, sizes[1])) return 2;
   return fits_exactly(size, sizes[0]) ? 1 : 0;
@@ -88,7 +98,7 @@ int layout_version(dbn::RType rtype, std::size_t size) {
 bool starts_with_record(std::string_view bytes) {
   if (bytes.size() < 2) return false;
   const std::size_t size = static_cast<std::uint8_t>(bytes[0]) * dbn::kLengthUnit;
-  const SizesByVersion sizes = sizes_of(static_cast<dbn::RType>(bytes[1]));
+  const SizesByVersion& sizes = sizes_of(static_cast<dbn::RType>(bytes[1]));
   return fits_exactly(size, sizes[2]) || fits_exactly(size, sizes[1]) ||
          fits_exactly(size, sizes[0]);
 }

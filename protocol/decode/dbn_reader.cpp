@@ -16,6 +16,11 @@ double units_of(std::int64_t price) {
   return price == dbn::kNoPrice ? kMissing : static_cast<double>(price) / dbn::kPriceScale;
 }
 
+bool starts_with_mbp10(std::string_view bytes) {
+  return bytes.size() >= 2 && bytes[0] == sizeof(dbn::Mbp10) / dbn::kLengthUnit &&
+         static_cast<dbn::RType>(bytes[1]) == dbn::RType::mbp10;
+}
+
 void convert_top_level(const dbn::Level& top, Levels& levels) {
   const auto fill_side = [](auto& prices, auto& sizes, std::int64_t price, std::uint32_t size) {
     prices.fill(kMissing);
@@ -56,8 +61,20 @@ void DbnReader::append_place(std::string& out) const {
 const Record* DbnReader::next() {
   if (std::exchange(lost_, false)) skip_to_sound_record(*window_);
   ++count_;
-  for (;;) {
-    start_ = window_->offset();
+  start_ = window_->offset();
+  // Nearly every record is this one: MBP-10, with another or nothing after it.
+  constexpr std::size_t kSize = sizeof(dbn::Mbp10);
+  if (const std::string_view bytes = window_->bytes();
+      bytes.size() >= kSize && starts_with_mbp10(bytes) &&
+      (bytes.size() == kSize || starts_with_mbp10(bytes.substr(kSize)))) {
+    window_->consume(kSize);
+    return decode_book<kBookDepth>(bytes, true);
+  }
+  return read_any();
+}
+
+const Record* DbnReader::read_any() {
+  for (;; start_ = window_->offset()) {
     if (!window_->extend_to(sizeof(dbn::Header))) {
       return window_->bytes().empty() ? nullptr : reject_cut(sizeof(dbn::Header), "a header");
     }
@@ -114,9 +131,7 @@ const Record* DbnReader::read_record() {
   }
   if (!window_->extend_to(size)) return reject_cut(size, "the record");
   const std::string_view bytes = window_->bytes();
-  const bool same_follows =
-      bytes.size() >= size + 2 && bytes[size] == bytes[0] && bytes[size + 1] == bytes[1];
-  if (const std::size_t restart = same_follows ? 0 : restart_inside(bytes, size); restart > 0) {
+  if (const std::size_t restart = restart_inside(bytes, size); restart > 0) {
     window_->consume(restart);
     return reject(RejectReason::truncated, "cut short: {} stray bytes, where the record takes {}",
                   restart, size);
@@ -148,9 +163,20 @@ const Record* DbnReader::decode(dbn::RType rtype, int version, std::string_view 
   return accept(OtherRecord{});
 }
 
-inline RecordHeader DbnReader::header_of(const dbn::Header& wire, std::uint64_t ts_recv) {
+// In place, since copying a header whose fields were just stored stalls the CPU.
+inline void DbnReader::fill_header(RecordHeader& header, const dbn::Header& wire,
+                                   std::uint64_t ts_recv) {
   const UnixNanos time = time_of(is_unset(ts_recv) ? wire.ts_event : ts_recv);
-  return {time, wire.instrument_id, wire.publisher_id, metadata_.symbol(wire.instrument_id, time)};
+  header.ts = time;
+  header.instrument_id = wire.instrument_id;
+  header.publisher_id = wire.publisher_id;
+  header.symbol = metadata_.symbol(wire.instrument_id, time);
+}
+
+RecordHeader DbnReader::header_of(const dbn::Header& wire, std::uint64_t ts_recv) {
+  RecordHeader header;
+  fill_header(header, wire, ts_recv);
+  return header;
 }
 
 const Record* DbnReader::reject_time() {
@@ -161,7 +187,7 @@ template <std::size_t kLevels>
 const Record* DbnReader::decode_book(std::string_view bytes, bool has_trades) {
   const auto wire = load<dbn::Mbp1>(bytes);
   BookRecord& out = book();
-  out.header = header_of(wire.hd, wire.ts_recv);
+  fill_header(out.header, wire.hd, wire.ts_recv);
   if (out.header.ts == kNoTime) return reject_time();
   if constexpr (kLevels == 1) {
     convert_top_level(wire.levels[0], out.levels);

@@ -30,11 +30,13 @@ class DbnReader final : public RecordReader {
  private:
   void append_place(std::string& out) const override;
 
+  const Record* read_any();
   const Record* read_metadata();
   const Record* read_record();
   void lose_track();
   const Record* reject_cut(std::size_t size, std::string_view what);
   const Record* decode(dbn::RType rtype, int version, std::string_view bytes);
+  void fill_header(RecordHeader& header, const dbn::Header& wire, std::uint64_t ts_recv);
   RecordHeader header_of(const dbn::Header& wire, std::uint64_t ts_recv);
   const Record* reject_time();
   template <std::size_t kLevels>
