@@ -19,7 +19,10 @@ bool is_plainly_spelled(std::string_view number) {
 // A number keeps its sign, which in front of other text would start a formula.
 void append_as_given(std::string_view cell, std::string& out) {
   const bool is_signed = cell.starts_with('-') || cell.starts_with('+');
-  if (!is_signed || !parse_number(cell, DecimalMark::point)) return append_csv_text(cell, out);
+  if (!is_signed || !parse_number(cell, DecimalMark::point)) {
+    append_csv_text(cell, out);
+    return;
+  }
   const std::string_view quote = cell.find(',') == std::string_view::npos ? "" : "\"";
   out.append(quote).append(cell).append(quote);
 }
@@ -76,36 +79,52 @@ void append_cell(Column column, std::string_view cell, const Row& row, DecimalMa
     if (!cell.empty()) out += name;
   };
   const auto input = [&](double value) { append_input(cell, value, mark, out); };
+  const auto input_or_result = [&](bool is_input, double value) {
+    is_input ? input(value) : append_figure(value, out);
+  };
   switch (column) {
     case Column::model:
-      return word(name_of(option.model));
+      word(name_of(option.model));
+      break;
     case Column::style:
-      return word(name_of(option.style));
+      word(name_of(option.style));
+      break;
     case Column::right:
-      return word(name_of(option.right));
+      word(name_of(option.right));
+      break;
     case Column::underlying:
-      return input(option.underlying);
+      input(option.underlying);
+      break;
     case Column::strike:
-      return input(option.strike);
+      input(option.strike);
+      break;
     case Column::years:
-      return input(option.years);
+      input(option.years);
+      break;
     case Column::rate:
-      return input(option.rate);
+      input(option.rate);
+      break;
     case Column::yield:
-      return input(option.yield);
+      input(option.yield);
+      break;
     case Column::steps:
-      return input(option.steps);
+      input(option.steps);
+      break;
     case Column::dividends:
-      return append_dividends(option.dividends, out);
+      append_dividends(option.dividends, out);
+      break;
     case Column::vol:
-      return row.implies_vol ? append_figure(option.vol, out) : input(option.vol);
+      input_or_result(!row.implies_vol, option.vol);
+      break;
     case Column::price:
-      return row.implies_vol ? input(row.given_price) : append_figure(row.valuation.price, out);
+      input_or_result(row.implies_vol, row.implies_vol ? row.given_price : row.valuation.price);
+      break;
     case Column::status:
       out += name_of(row.valuation.status);
-      return;
+      break;
     default:
-      return append_figure(greek(row.valuation, column, units), out);
+      append_figure(greek(row.valuation, column, units), out);
+      break;
   }
 }
 

@@ -18,6 +18,8 @@ using Kind = Value::Kind;
 
 // No key needs more, and so no input can make the readers recurse far.
 constexpr int kDeepest = 8;
+// Long lists have files of their own, so anything larger is a recording given by mistake.
+constexpr std::size_t kLargestFile = std::size_t{64} << 20U;
 
 std::string toml_text(const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
@@ -136,10 +138,16 @@ Value& named_entry(Value& tables, const NamedTables& kind, std::string_view& pat
 
 Value read_toml(const std::string& file) {
   std::ifstream input = open_input(file, Origin{});
-  std::stringstream text;  // toml++ seeks in a stream, which a pipe does not allow
-  text << input.rdbuf();
+  std::string text;  // toml++ seeks in a stream, which a pipe does not allow.
+  for (std::array<char, 4096> block{}; input.read(block.data(), block.size()).gcount() > 0;) {
+    if (text.size() >= kLargestFile) {
+      refuse_at(Origin{}, "{} is over {} bytes, too large for a configuration", quote(file),
+                kLargestFile);
+    }
+    text.append(block.data(), static_cast<std::size_t>(input.gcount()));
+  }
   try {
-    return from_toml(toml::parse(text.view()), "", Origin{.source = file, .line = 1}, 0);
+    return from_toml(toml::parse(text), "", Origin{.source = file, .line = 1}, 0);
   } catch (const toml::parse_error& error) {
     refuse_at(Origin{.source = file, .line = error.source().begin.line}, "{}", error.description());
   }

@@ -94,7 +94,7 @@ void read_rows(const Value& file, const RowLayout& layout, const Context& contex
             .kind = Value::Kind::table};
   try {
     std::unique_ptr<ByteStream> stream = ByteStream::open(path.string());
-    if (layout.stands_alone &&
+    if (layout.stands_alone != nullptr &&
         layout.stands_alone(with_plain_spaces(trimmed(peek_line(*stream))))) {
       visit_lines(*stream, layout, row, visit);
     } else {

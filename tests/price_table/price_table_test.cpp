@@ -170,7 +170,7 @@ TEST_CASE("A bad row is invalid, with its line, column and cause, and its neighb
   const std::vector<PricedRow> rows = rows_of(outcome.text);
   REQUIRE(rows.size() == 3);
   CHECK(rows[1].at("status") == "invalid");
-  CHECK(rows[1].at("price") + rows[1].at("delta") == "");
+  CHECK((rows[1].at("price") + rows[1].at("delta")).empty());
   CHECK(rows[0].at("status") == "ok");
   CHECK(rows[0] == rows[2]);
 }
@@ -223,7 +223,7 @@ TEST_CASE("Rows keep their order and lines across batches, and progress is repor
 
 TEST_CASE("A table is the same bytes on the GPU and on the CPU", "[gpu]") {
   require_gpu();
-  std::mt19937 random{11};  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random{11};
   const auto between = [&](double low, double high) {
     return std::uniform_real_distribution{low, high}(random);
   };

@@ -83,7 +83,7 @@ TEST_CASE("Dividends and rates start their day in the zone of expiry_time, else 
 }
 
 TEST_CASE("A range of strikes is the decimal numbers that a user would type") {
-  std::mt19937 random{7};  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random{7};
   Workspace folder;
   for (int draw = 0; draw < 100; ++draw) {
     const auto between = [&](int low, int high) {
@@ -98,13 +98,12 @@ TEST_CASE("A range of strikes is the decimal numbers that a user would type") {
         "{{ from = {}, to = {}, step = {} }}", decimal(first),
         decimal(first + (count - 1) * step + between(0, 1) * (step - 1)), decimal(step));
     CAPTURE(range);
-    std::vector<double> wanted;
-    for (int index = 0; index < 2 * count; ++index)
-      wanted.push_back(std::stod(decimal(first + index / 2 * step)));
-    std::vector<double> strikes;
+
     const ChainSpec chain = folder.chain(grid_of(kMarch, range, "model = 'bachelier'"));
-    for (const ContractSpec& contract : chain.contracts) strikes.push_back(contract.strike);
-    REQUIRE(strikes == wanted);
+    REQUIRE(std::ssize(chain.contracts) / 2 == count);
+    for (int index = 0; index < 2 * count; ++index) {
+      REQUIRE(chain.contracts.at(index).strike == std::stod(decimal(first + index / 2 * step)));
+    }
   }
 }
 

@@ -121,6 +121,13 @@ TEST_CASE("A configuration that is not there is named") {
                     mentions("no/such.toml: No such file"));
 }
 
+TEST_CASE("A huge file is refused as a configuration, and not read to its end") {
+  Workspace folder;
+  const std::filesystem::path file = folder.write("day.dbn", "");
+  std::filesystem::resize_file(file, std::uintmax_t{1} << 36U);
+  CHECK_THROWS_WITH(load_settings({.file = file}), mentions("too large for a configuration"));
+}
+
 TEST_CASE("--set overrides keys, whether the file has them or not") {
   Workspace folder;
   const Settings settings =
