@@ -26,8 +26,7 @@ std::string own_path(const RiskMessage& risk) { return risk_path(risk.portfolio,
 
 }  // namespace
 
-std::string percent_encode(std::string_view name) {
-  std::string encoded;
+void append_percent_encoded(std::string_view name, std::string& encoded) {
   for (const char byte : name) {
     if (byte == '/') {
       encoded += "%2F";
@@ -37,6 +36,11 @@ std::string percent_encode(std::string_view name) {
       encoded += byte;
     }
   }
+}
+
+std::string percent_encode(std::string_view name) {
+  std::string encoded;
+  append_percent_encoded(name, encoded);
   return encoded;
 }
 

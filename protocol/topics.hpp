@@ -23,6 +23,7 @@ constexpr MessageType type_of(const Message& message) {
 
 // `/` and `%` become %2F and %25.
 std::string percent_encode(std::string_view name);
+void append_percent_encoded(std::string_view name, std::string& encoded);
 
 std::string book_path(std::string_view symbol, std::string_view view);
 std::string chain_path(std::string_view chain, std::string_view symbol, UnixNanos expiry);

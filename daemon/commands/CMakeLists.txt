@@ -1,13 +1,12 @@
 strikeflow_library(commands
-  strikeflow_journal
-  strikeflow_transport
-  strikeflow_kernels
-
-  strikeflow_protocol
   strikeflow_feed
+  strikeflow_journal
+  strikeflow_kernels
+  strikeflow_live
   strikeflow_monitor
-
   strikeflow_price_table
+  strikeflow_protocol
+  strikeflow_replay
   strikeflow_settings
-
-  strikeflow_support)
+  strikeflow_support
+  strikeflow_transport)

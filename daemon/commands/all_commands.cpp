@@ -1,37 +1,14 @@
-#include "daemon/commands/check.hpp"
-#include "daemon/commands/command.hpp"
-#include "daemon/commands/ctl.hpp"
-#include "daemon/commands/demo.hpp"
-#include "daemon/commands/feed.hpp"
-#include "daemon/commands/keygen.hpp"
-#include "daemon/commands/price.hpp"
-#include "daemon/commands/tail.hpp"
-#include "daemon/commands/top.hpp"
-#include "daemon/commands/verify.hpp"
+
 
 namespace strikeflow {
 
 std::vector<CommandEntry> all_commands() {
   std::vector<CommandEntry> commands;
-  commands.push_back(demo_command());
-
-  // run, replay
-
-  commands.push_back(feed_command());
-
-  commands.push_back(price_command());
-
-  commands.push_back(tail_command());
-  commands.push_back(top_command());
-  commands.push_back(ctl_command());
-
-  // explain
-
-  commands.push_back(verify_command());
-  commands.push_back(keygen_command());
-
-  commands.push_back(check_command());
-
+  for (const auto make :
+       {demo_command, run_command, replay_command, feed_command, price_command, tail_command,
+        top_command, ctl_command, explain_command, verify_command, keygen_command, check_command}) {
+    commands.push_back(make());
+  }
   return commands;
 }
 

@@ -1,0 +1,132 @@
+// A chain has a series for each underlying, and a series has a slice for each expiry.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "daemon/core/instruments.hpp"
+
+namespace strikeflow::engine {
+struct StripCache;
+}
+
+namespace strikeflow::core {
+
+struct Chain;
+struct Risk;
+
+struct Contract {
+  Instrument* instrument = nullptr;
+  double strike = 0;
+  double vol = kMissing;  // its own
+  double multiplier = 1;
+  Right right = Right::call;
+  Style style = Style::european;
+};
+
+struct Quote {
+  double bid = kMissing, ask = kMissing;
+  double underlying = kMissing;  // in force when it came, or the first after
+  UnixNanos ts = kNoTime;
+  SourceId source = 0;
+  bool stale = false;
+};
+
+// Contracts of one expiry as columns. It never changes, so other threads may read it.
+struct Listing {
+  std::string chain, symbol;
+  std::string path;  // NAME/SYMBOL/EXPIRY/
+  UnixNanos expiry;
+  Model model = Model::bsm;
+  Accuracy accuracy = Accuracy::accurate;
+  std::uint32_t steps = 0;
+
+  std::string symbol_bytes;
+  std::vector<std::uint32_t> symbol_offsets{0};
+  std::vector<Right> right;
+  std::vector<Style> style;
+  std::vector<double> strike;
+  std::vector<std::optional<double>> own_vol;
+
+  std::vector<double> vol_shifts;  // of a portfolio's scenarios
+
+  [[nodiscard]] std::size_t size() const { return strike.size(); }
+  bool operator==(const Listing&) const = default;
+};
+
+struct Slice {
+  Series* series = nullptr;
+  UnixNanos expiry;
+  std::vector<Contract> contracts;  // by strike, the call first
+  std::vector<Quote> quotes;        // of each contract; empty until one is quoted
+  std::size_t americans = 0;
+
+  Stamp priced, quoted;          // its own touches, beside those of the whole series
+  double settlement = kMissing;  // the last underlying price before expiry
+  std::shared_ptr<const SliceFit> fit;
+  std::uint64_t fit_event = 0;
+
+  // Derived from the above when first needed. No result depends on whether they are there.
+  std::shared_ptr<const Listing> listing;
+  std::shared_ptr<engine::StripCache> cache;
+};
+
+// The underlying, as one chain sees it through its view.
+struct Underlying {
+  double price = kMissing;
+  Print from;
+  UnixNanos time = kNoTime;  // of the latest snapshot; with parity, of the latest fit
+  bool held = false;
+};
+
+struct Series : TopicGroup {
+  Series(Chain& of, std::string_view underlying_symbol)
+      : TopicGroup{Kind::series}, chain{&of}, symbol{underlying_symbol} {}
+
+  Chain* chain;
+  std::string_view symbol;
+  Tape* tape = nullptr;            // null with parity
+  const ViewSpec* view = nullptr;  // null if none covers the underlying
+  Bounds bounds;
+  Underlying underlying;
+
+  std::vector<std::unique_ptr<Slice>> slices;  // nearest first
+  std::size_t expired = 0;                     // so many have reached their expiry
+
+  Stamp ticked;  // touched every slice
+  Stamp priced;  // touched the prices of any slice
+  Stamp quoted;
+  SourceId quote_source = 0;
+  bool quotes_silent = false;
+
+  std::uint64_t fit_event = 0;
+  UnixNanos fit_due = kNoTime;  // while it is in Core::unfitted
+  std::vector<Risk*> risks;
+};
+
+// The `set` behind each parameter, or 0 where the configuration's value holds.
+struct SetEvents {
+  std::uint64_t rate = 0, yield = 0, dividends = 0, vol = 0;
+};
+
+struct Chain {
+  const ChainSpec* spec = nullptr;
+  std::size_t order = 0;
+  std::shared_ptr<const ChainParameters> parameters;
+  SetEvents set_events;
+  std::map<std::string_view, std::unique_ptr<Series>> series;
+
+  [[nodiscard]] bool by_parity() const { return spec->price_from == PriceSource::parity; }
+  [[nodiscard]] bool implies_yield() const {
+    return spec->model == Model::bsm && !parameters->yield;
+  }
+  [[nodiscard]] bool is_fitted() const {
+    return parameters->vol_from_surface || implies_yield() || by_parity();
+  }
+};
+
+}  // namespace strikeflow::core

@@ -1,0 +1,180 @@
+// Making a core, looking into it, and the changes that it takes.
+#include "daemon/core/core.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "daemon/core/fits.hpp"
+#include "daemon/core/following.hpp"
+#include "daemon/core/reconfigure.hpp"
+#include "daemon/support/errors.hpp"
+#include "protocol/symbols.hpp"
+#include "protocol/text.hpp"
+
+namespace strikeflow::core {
+namespace {
+
+using MaybeOrigins = std::optional<BookOrigins>;
+
+template <class Item>
+Item* find_named(const std::vector<std::unique_ptr<Item>>& items, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(items, [&](const auto& item) { return item->spec->name == name; });
+  return found == items.end() ? nullptr : found->get();
+}
+
+template <class Item>
+Item& named(const std::vector<std::unique_ptr<Item>>& items, std::string_view kind,
+            std::string_view name) {
+  if (Item* item = find_named(items, name)) return *item;
+  std::vector<std::string_view> names;
+  for (const auto& item : items) names.push_back(item->spec->name);
+  throw UsageError{
+      fmt::format(R"(there is no {} "{}"{})", kind, printable(name), suggestion(name, names))};
+}
+
+void silence_quotes(Core& core, Series& series, SourceId source) {
+  if (series.quoted.event == 0) return;
+  if (series.quote_source == source) set_quotes_silent(core, series, true);
+  for (const auto& slice : series.slices) {
+    for (Quote& quote : slice->quotes) {
+      if (quote.ts == kNoTime || quote.source != source || quote.stale) continue;
+      quote.stale = true;
+      slice->quoted.event = core.event;
+      core.touched.touch(series, core.event);
+    }
+  }
+}
+
+void silence_tape(Core& core, Tape& tape, SourceId source) {
+  if (tape.latest.event == 0 || tape.source != source || tape.stale) return;
+  tape.stale = true;
+  tape.stamp.event = core.event;
+  core.touched.touch(tape, core.event);
+  for (Series* series : tape.followers) touch_series(core, *series, {.event = core.event});
+}
+
+void silence(Core& core, SourceId source) {
+  core.sources.at(source).silent = true;
+  // Books first and in their order, so that messages come in the same order every time.
+  for (Tape* tape : core.tapes) silence_tape(core, *tape, source);
+  for (const auto& chain : core.chains) {
+    for (const auto& [symbol, series] : chain->series) {
+      if (series->tape != nullptr) silence_tape(core, *series->tape, source);
+      silence_quotes(core, *series, source);
+    }
+  }
+  for (auto& [symbol, instrument] : core.directory.instruments()) {
+    if (instrument.tape) silence_tape(core, *instrument.tape, source);
+  }
+}
+
+MaybeOrigins change_core(Core& core, const Silence& change) {
+  ++core.event;
+  silence(core, change.source);
+  return std::nullopt;
+}
+
+MaybeOrigins change_core(Core& core, const Restart& /*change*/) {
+  ++core.event;
+  for (SourceId source = 0; source < core.sources.size(); ++source) silence(core, source);
+  return std::nullopt;
+}
+
+MaybeOrigins change_core(Core& core, const Reconfiguration& change) {
+  return reconfigure(core, change.market, core.event + 1);
+}
+
+MaybeOrigins change_core(Core& core, const ParameterChange& change) {
+  Chain& chain = named(core.chains, "chain", change.chain);
+  ++core.event;
+  chain.parameters = std::make_shared<const ChainParameters>(changed(*chain.parameters, change));
+  if (change.sets_rate) chain.set_events.rate = core.event;
+  if (change.sets_yield) chain.set_events.yield = core.event;
+  if (change.sets_dividends) chain.set_events.dividends = core.event;
+  if (change.sets_vol) chain.set_events.vol = core.event;
+  for (const auto& [symbol, series] : chain.series) {
+    touch_series(core, *series, {.event = core.event});
+    schedule_fit(core, *series, series->quoted.ts);
+  }
+  return std::nullopt;
+}
+
+MaybeOrigins change_core(Core& core, const PositionChange& change) {
+  Portfolio& portfolio = named(core.portfolios, "portfolio", change.portfolio);
+  ++core.event;
+  PositionSpec& position = portfolio.positions[change.position.symbol];
+  const std::optional<double> multiplier = position.multiplier;
+  position = change.position;
+  if (!position.multiplier) position.multiplier = multiplier;
+  touch_portfolio(core, portfolio, {.event = core.event});
+  return std::nullopt;
+}
+
+MaybeOrigins change_core(Core& core, const Fit& fit) {
+  Series* series = find_series(core, fit.chain, fit.symbol);
+  if (series == nullptr) throw UsageError{"a fit names a chain that there is not"};
+  ++core.event;
+  apply_fit(core, *series, fit);
+  return std::nullopt;
+}
+
+}  // namespace
+
+ChainParameters changed(ChainParameters parameters, const ParameterChange& change) {
+  if (change.sets_rate) parameters.rate = change.values.rate;
+  if (change.sets_yield) parameters.yield = change.values.yield;
+  if (change.sets_dividends) parameters.dividends = change.values.dividends;
+  if (change.sets_vol) {
+    parameters.vol = change.values.vol;
+    parameters.vol_from_surface = change.values.vol_from_surface;
+  }
+  return parameters;
+}
+
+std::unique_ptr<Core> make_core(std::shared_ptr<const Market> market) {
+  auto core = std::make_unique<Core>();
+  core->market = std::make_shared<const Market>();
+  reconfigure(*core, std::move(market), 0);
+  core->touched.clear();
+  return core;
+}
+
+void check(const Core& core, const Change& change) {
+  if (const auto* set = std::get_if<ParameterChange>(&change)) {
+    named(core.chains, "chain", set->chain);
+  } else if (const auto* position = std::get_if<PositionChange>(&change)) {
+    named(core.portfolios, "portfolio", position->portfolio);
+  } else if (const auto* reload = std::get_if<Reconfiguration>(&change)) {
+    check_market(core, *reload->market);
+  }
+}
+
+std::optional<BookOrigins> apply(Core& core, const Change& change) {
+  return std::visit([&](const auto& each) { return change_core(core, each); }, change);
+}
+
+SourceId ensure_source(Core& core, std::string_view name) {
+  const auto found = std::ranges::find(core.sources, name, &Source::name);
+  const auto source = static_cast<SourceId>(found - core.sources.begin());
+  if (found == core.sources.end()) core.sources.push_back({.name = std::string{name}});
+  return source;
+}
+
+Chain* find_chain(const Core& core, std::string_view name) { return find_named(core.chains, name); }
+
+Series* find_series(const Core& core, std::string_view chain, std::string_view symbol) {
+  const Chain* found = find_chain(core, chain);
+  if (found == nullptr) return nullptr;
+  const auto series = found->series.find(symbol);
+  return series == found->series.end() ? nullptr : series->second.get();
+}
+
+Portfolio* find_portfolio(const Core& core, std::string_view name) {
+  return find_named(core.portfolios, name);
+}
+
+}  // namespace strikeflow::core

@@ -1,0 +1,84 @@
+// The state that numbered events build. It sees no socket, clock, thread or device.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "daemon/core/chains.hpp"
+#include "daemon/core/changes.hpp"
+#include "daemon/core/directory.hpp"
+#include "daemon/core/portfolios.hpp"
+#include "protocol/records.hpp"
+
+namespace strikeflow::core {
+
+struct Source {
+  std::string name;
+  bool silent = false;
+};
+
+struct Core {
+  TouchQueue touched;  // first, so that it outlives what it holds
+
+  std::shared_ptr<const Market> market;
+  std::uint64_t event = 0;
+  UnixNanos now = kNoTime;  // of the latest record
+  UnixNanos next_purge = kNoTime;
+  std::vector<Source> sources;  // a name keeps its place for good
+
+  Directory directory;
+  std::vector<Tape*> tapes;  // those that have had a snapshot, in the order of their books
+  std::uint64_t instruments_with_books = 0;
+  std::uint64_t books = 0;
+
+  std::vector<std::unique_ptr<Chain>> chains;
+  std::uint64_t contracts = 0;
+  std::vector<Series*> unfitted;  // a heap, by Series::fit_due
+
+  std::vector<std::unique_ptr<Portfolio>> portfolios;
+  bool risks_linked = false;
+
+  std::string refusal;  // the text of the latest Outcome::rejection
+};
+
+// What became of a record.
+struct Outcome {
+  bool numbered = false;
+  const Tape* snapshot_of = nullptr;  // the caller applies the snapshot to this tape's books
+  bool opens_books = false;           // and first appends them, empty
+  bool skipped = false;               // by at least one view
+  std::optional<Rejection> rejection;
+};
+
+// Where each book comes from after the views have changed.
+struct BookOrigin {
+  std::optional<std::uint32_t> book;  // none: it starts empty
+  std::uint32_t view = 0;
+};
+using BookOrigins = std::vector<BookOrigin>;
+
+// The configuration is event 0, and touches nothing.
+std::unique_ptr<Core> make_core(std::shared_ptr<const Market> market);
+
+// A rejected record changes nothing.
+Outcome apply(Core& core, SourceId source, const Record& record);
+
+// Throws the UsageError that `apply` would.
+void check(const Core& core, const Change& change);
+
+// Applies it whole, or throws UsageError with the cause.
+std::optional<BookOrigins> apply(Core& core, const Change& change);
+
+ChainParameters changed(ChainParameters parameters, const ParameterChange& change);
+
+SourceId ensure_source(Core& core, std::string_view name);
+
+Chain* find_chain(const Core& core, std::string_view name);
+Series* find_series(const Core& core, std::string_view chain, std::string_view symbol);
+Portfolio* find_portfolio(const Core& core, std::string_view name);
+
+}  // namespace strikeflow::core

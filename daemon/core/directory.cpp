@@ -1,0 +1,107 @@
+#include "daemon/core/directory.hpp"
+
+#include <chrono>
+#include <unordered_set>
+
+namespace strikeflow::core {
+namespace {
+
+// A definition outranks a mapping, which may be a name such as ES.c.0. But ids are reused: a
+// mapping that changes, or that first comes on a later day, is about another instrument.
+bool definition_holds(const Directory::Id& id, const RecordHeader& header) {
+  if (id.naming != Directory::Naming::definition) return false;
+  if (header.symbol == id.instrument->symbol) return true;
+  if (!id.alias.empty()) return header.symbol == id.alias;
+  using std::chrono::days;
+  return header.ts == kNoTime || id.defined_at == kNoTime ||
+         std::chrono::floor<days>(header.ts) <= std::chrono::floor<days>(id.defined_at);
+}
+
+}  // namespace
+
+std::string Directory::symbol_for(SourceId source, const RecordHeader& header,
+                                  const ConfiguredSymbols& configured) const {
+  if (!header.instrument_id) return std::string{header.symbol};
+  const auto known = ids_.find(key_of(source, *header.instrument_id));
+  if (known != ids_.end() && (header.symbol.empty() || definition_holds(known->second, header))) {
+    return std::string{known->second.instrument->symbol};
+  }
+  if (!header.symbol.empty()) return std::string{header.symbol};
+  const auto named = configured.find(*header.instrument_id);
+  return named != configured.end() ? named->second : std::to_string(*header.instrument_id);
+}
+
+bool Directory::has_room(SourceId source, const RecordHeader& header, std::string_view symbol,
+                         std::uint64_t limit) const {
+  return (instruments_.size() < limit || instruments_.contains(symbol)) &&
+         (ids_.size() < limit || !header.instrument_id ||
+          ids_.contains(key_of(source, *header.instrument_id)));
+}
+
+Instrument& Directory::learn(SourceId source, const RecordHeader& header, std::string_view symbol) {
+  Instrument& instrument = ensure(symbol);
+  if (!header.instrument_id) return instrument;
+  Id& id = ids_[key_of(source, *header.instrument_id)];
+  if (!header.symbol.empty()) {
+    id.alias = header.symbol;
+    if (id.instrument != &instrument || id.naming == Naming::configuration) {
+      id.naming = Naming::mapping;
+    }
+  }
+  id.instrument = &instrument;
+  return instrument;
+}
+
+Instrument& Directory::learn_definition(SourceId source, const RecordHeader& header) {
+  Instrument& instrument = ensure(header.symbol);
+  if (header.instrument_id) {
+    Id& id = ids_[key_of(source, *header.instrument_id)];
+    id.instrument = &instrument;
+    id.naming = Naming::definition;
+    id.defined_at = header.ts;
+  }
+  return instrument;
+}
+
+void Directory::learn_underlying(SourceId source, std::uint32_t id, std::string_view symbol) {
+  Id& known = ids_[key_of(source, id)];
+  if (known.naming != Naming::configuration) return;
+  known.instrument = &ensure(symbol);
+  known.naming = Naming::mapping;
+}
+
+Instrument& Directory::ensure(std::string_view symbol) {
+  if (Instrument* known = find(symbol)) return *known;
+  auto& [key, instrument] = *instruments_.try_emplace(std::string{symbol}).first;
+  instrument.symbol = key;
+  return instrument;
+}
+
+void Directory::forget_configured_ids() {
+  latest_ = nullptr;
+  std::erase_if(ids_,
+                [](const auto& entry) { return entry.second.naming == Naming::configuration; });
+}
+
+void Directory::forget_unused(UnixNanos time) {
+  const auto in_use = [](const Instrument& instrument) {
+    return instrument.is_contract() || instrument.tape;
+  };
+  const auto has_expired = [&](const Instrument& instrument) {
+    return !in_use(instrument) && instrument.definition && instrument.definition->expiry < time;
+  };
+  latest_ = nullptr;
+  std::erase_if(ids_, [&](const auto& entry) { return has_expired(*entry.second.instrument); });
+
+  std::unordered_set<const Instrument*> with_id;
+  for (const auto& [key, id] : ids_) {
+    if (!in_use(*id.instrument) && !id.instrument->definition) with_id.insert(id.instrument);
+  }
+  std::erase_if(instruments_, [&](const auto& entry) {
+    const Instrument& instrument = entry.second;
+    if (instrument.definition) return has_expired(instrument);
+    return !in_use(instrument) && !with_id.contains(&instrument);
+  });
+}
+
+}  // namespace strikeflow::core

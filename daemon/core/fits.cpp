@@ -1,0 +1,65 @@
+#include "daemon/core/fits.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "daemon/core/following.hpp"
+#include "daemon/core/listing.hpp"
+
+namespace strikeflow::core {
+namespace {
+
+bool due_later(const Series* left, const Series* right) {
+  return std::tie(left->fit_due, left->chain->order, left->symbol) >
+         std::tie(right->fit_due, right->chain->order, right->symbol);
+}
+
+}  // namespace
+
+void schedule_fit(Core& core, Series& series, UnixNanos time) {
+  const Chain& chain = *series.chain;
+  if (series.fit_due != kNoTime || series.quoted.event == 0 || !chain.is_fitted()) return;
+  if (!chain.by_parity() && std::isnan(series.underlying.price)) return;
+  const Nanos every = std::max(chain.spec->fit_every, Nanos{1});
+  series.fit_due = time - time.time_since_epoch() % every + every;
+  core.unfitted.push_back(&series);
+  std::ranges::push_heap(core.unfitted, due_later);
+}
+
+Series& pop_unfitted(Core& core) {
+  std::ranges::pop_heap(core.unfitted, due_later);
+  Series& series = *core.unfitted.back();
+  core.unfitted.pop_back();
+  series.fit_due = kNoTime;
+  return series;
+}
+
+void reschedule_fits(Core& core) {
+  core.unfitted.clear();
+  for (const auto& chain : core.chains) {
+    for (const auto& [symbol, series] : chain->series) {
+      if (series->fit_due != kNoTime) core.unfitted.push_back(series.get());
+    }
+  }
+  std::ranges::make_heap(core.unfitted, due_later);
+}
+
+void apply_fit(Core& core, Series& series, const Fit& fit) {
+  series.fit_event = core.event;
+  if (series.chain->by_parity()) {
+    advance(series, fit.last_quote.ts);
+    touch_series(core, series, merged({.event = core.event}, fit.last_quote));
+  }
+  for (const auto& fitted : fit.slices) {
+    Slice* slice = find_slice(series, fitted->expiry);
+    if (slice == nullptr) continue;
+    const bool is_first = !slice->fit;
+    slice->fit = fitted;
+    slice->fit_event = core.event;
+    if (is_first) price_early_quotes(*slice);
+    touch_slice(core, *slice, {.event = core.event});
+  }
+}
+
+}  // namespace strikeflow::core

@@ -1,0 +1,33 @@
+// When a series is due a fit, and what a finished one changes.
+#pragma once
+
+#include "daemon/core/core.hpp"
+
+namespace strikeflow::core {
+
+// Due at the first multiple of `fit_every` after `time`, if the series is fitted and can be.
+void schedule_fit(Core& core, Series& series, UnixNanos time);
+
+// The series that is due first, if any is.
+inline Series* next_unfitted(const Core& core) {
+  return core.unfitted.empty() ? nullptr : core.unfitted.front();
+}
+
+// Takes the series that is due first off the schedule.
+Series& pop_unfitted(Core& core);
+
+// After chains have come, gone or changed places.
+void reschedule_fits(Core& core);
+
+void apply_fit(Core& core, Series& series, const Fit& fit);
+
+// A fitted chain is stale while the feed of its quotes is.
+inline void set_quotes_silent(Core& core, Series& series, bool silent) {
+  if (series.quotes_silent == silent) return;
+  series.quotes_silent = silent;
+  if (!series.chain->is_fitted()) return;
+  series.ticked.event = series.priced.event = core.event;
+  core.touched.touch(series, core.event);
+}
+
+}  // namespace strikeflow::core

@@ -1,0 +1,62 @@
+// Positions, and the slices that price them.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "daemon/core/chains.hpp"
+
+namespace strikeflow::core {
+
+struct Core;
+struct Portfolio;
+
+// What a risk topic adds up. It never changes, so other threads may read it.
+struct Holdings {
+  std::string portfolio, symbol, path;
+  std::vector<double> underlying_shifts, vol_shifts;
+  std::vector<std::vector<double>> weights;  // quantity times multiplier, leg by leg
+  double underlying_weight = 0;
+  std::vector<std::string> unlisted;  // the portfolio's positions that no chain lists
+};
+
+// The contracts held in one slice.
+struct Leg {
+  Slice* slice = nullptr;
+  std::shared_ptr<const Listing> listing;
+  std::shared_ptr<engine::StripCache> cache;
+};
+
+// One portfolio's positions on one underlying.
+struct Risk {
+  Portfolio* portfolio = nullptr;
+  std::vector<Leg> legs;
+  Series* underlying = nullptr;  // prices a position in the underlying itself
+  std::vector<Series*> series;   // all that it depends on
+  std::shared_ptr<const Holdings> holdings;
+  std::uint64_t sent_in_frame = 0;
+};
+
+struct Portfolio : TopicGroup {
+  Portfolio() : TopicGroup{Kind::portfolio} {}
+
+  const PortfolioSpec* spec = nullptr;
+  std::map<std::string, PositionSpec, std::less<>> positions;
+  Stamp stamp;  // of the last change to what it holds, or to what lists that
+
+  std::map<std::string, Risk, std::less<>> risks;  // by underlying; see link_risks
+};
+
+// Marks the portfolios that hold `symbol` as changed.
+void touch_holders(Core& core, std::string_view symbol, const Stamp& stamp);
+void touch_portfolio(Core& core, Portfolio& portfolio, const Stamp& stamp);
+
+// Brings every Portfolio::risks and Series::risks up to date. Put off until they are read, so that
+// a day's definitions cost one pass.
+void link_risks(Core& core);
+
+Stamp stamp_of(const Risk& risk);
+
+}  // namespace strikeflow::core

@@ -1,0 +1,91 @@
+// The last event that touched a topic, and the queue of what has been touched.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "protocol/time.hpp"
+
+namespace strikeflow::core {
+
+struct Stamp {
+  std::uint64_t event = 0;
+  std::uint64_t record = 0;  // the last of its events that was a record
+  UnixNanos ts = kNoTime;    // of that record
+
+  void merge(const Stamp& other) {
+    event = std::max(event, other.event);
+    if (other.record > record) {
+      record = other.record;
+      ts = other.ts;
+    }
+  }
+};
+
+inline Stamp merged(Stamp stamp, const Stamp& other) {
+  stamp.merge(other);
+  return stamp;
+}
+
+// Topics that are touched together, so that a snapshot costs the same for one view as for 65,536.
+// A group leaves the queue when it is destroyed.
+class TopicGroup {
+ public:
+  enum class Kind : std::uint8_t { none, tape, series, portfolio };
+
+  explicit TopicGroup(Kind kind) : kind_{kind} {}
+  TopicGroup(const TopicGroup&) = delete;
+  TopicGroup& operator=(const TopicGroup&) = delete;
+  ~TopicGroup() { unlink(); }
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+
+  // Its topics with a later event have not been sent.
+  [[nodiscard]] std::uint64_t sent_up_to() const { return sent_up_to_; }
+
+ private:
+  friend class TouchQueue;
+
+  void unlink() {
+    previous_->next_ = next_;
+    next_->previous_ = previous_;
+    previous_ = next_ = this;
+  }
+
+  TopicGroup* previous_ = this;
+  TopicGroup* next_ = this;
+  std::uint64_t sent_up_to_ = 0;
+  Kind kind_;
+};
+
+// First touched, first sent: a busy instrument cannot starve a quiet one. It allocates nothing.
+class TouchQueue {
+ public:
+  [[nodiscard]] bool empty() const { return ends_.next_ == &ends_; }
+
+  void touch(TopicGroup& group, std::uint64_t event) {
+    if (group.next_ != &group) return;
+    group.sent_up_to_ = event - 1;
+    group.previous_ = ends_.previous_;
+    group.next_ = &ends_;
+    ends_.previous_->next_ = &group;
+    ends_.previous_ = &group;
+  }
+
+  [[nodiscard]] TopicGroup& front() const { return *ends_.next_; }
+
+  TopicGroup& pop() {
+    TopicGroup& group = front();
+    group.unlink();
+    return group;
+  }
+
+  void clear() {
+    while (!empty()) pop();
+  }
+
+ private:
+  TopicGroup ends_{TopicGroup::Kind::none};
+};
+
+}  // namespace strikeflow::core

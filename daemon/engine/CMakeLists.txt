@@ -1,0 +1,1 @@
+strikeflow_library(engine strikeflow_core strikeflow_journal strikeflow_kernels strikeflow_support)

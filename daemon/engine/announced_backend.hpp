@@ -1,0 +1,16 @@
+// No back end is taken in silence.
+#pragma once
+
+#include "daemon/support/log.hpp"
+#include "kernels/backend.hpp"
+#include "protocol/names.hpp"
+
+namespace strikeflow::engine {
+
+inline kernels::BackendChoice announced_backend(Backend wanted) {
+  kernels::BackendChoice choice = kernels::choose_backend(wanted);
+  log::info("back end: {} ({}): {}", name_of(choice.backend), choice.device, choice.reason);
+  return choice;
+}
+
+}  // namespace strikeflow::engine

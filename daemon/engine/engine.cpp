@@ -1,0 +1,150 @@
+#include "daemon/engine/engine.hpp"
+
+#include <utility>
+#include <variant>
+
+#include "daemon/core/checkpoint.hpp"
+#include "daemon/core/reconfigure.hpp"
+#include "daemon/core/views.hpp"
+#include "daemon/journal/writer.hpp"
+#include "daemon/support/errors.hpp"
+#include "daemon/support/log.hpp"
+#include "kernels/backend.hpp"
+
+namespace strikeflow::engine {
+namespace {
+
+// What one CPU core replays in about a second, counting each book that a snapshot updates.
+constexpr std::uint64_t kUpdatesPerCheckpoint = 40'000'000;
+constexpr std::uint64_t kUpdatesPerEvent = 10;
+
+// Room for the longest record, so that journalling one allocates nothing.
+constexpr std::size_t kEntryBytes = 4096;
+
+}  // namespace
+
+Engine::Engine(kernels::Ticker& ticker, std::shared_ptr<const Market> market)
+    : ticker_{&ticker}, core_{core::make_core(std::move(market))}, entry_(kEntryBytes) {
+  ticker.replace_books({});
+}
+
+Engine::Engine(kernels::Ticker& ticker, std::span<const std::byte> checkpoint)
+    : ticker_{&ticker}, entry_(kEntryBytes) {
+  core::Checkpoint loaded = core::load_checkpoint(checkpoint);
+  if (loaded.numerics != kernels::kNumericsVersion) {
+    log::warning(
+        "the journal was written with numerics {} and this build has {}: prices may differ "
+        "within the models' tolerances",
+        loaded.numerics, kernels::kNumericsVersion);
+  }
+  core_ = std::move(loaded.core);
+  ticker.replace_books(loaded.books);
+}
+
+core::Outcome Engine::apply(core::SourceId source, const Record& record) {
+  const core::Outcome outcome = core::apply(*core_, source, record);
+  if (outcome.snapshot_of != nullptr) add_snapshot(outcome, std::get<BookRecord>(record));
+  if (outcome.numbered && journal_ != nullptr) {
+    core::encode(source, record, entry_);
+    journal_->append(core_->event, entry_);
+    updates_since_checkpoint_ += kUpdatesPerEvent;
+  }
+  return outcome;
+}
+
+void Engine::apply(const core::Change& change) {
+  if (const auto origins = core::apply(*core_, change)) move_books(*origins);
+  if (journal_ == nullptr) return;
+  core::encode(change, entry_);
+  journal_->append(core_->event, entry_);
+}
+
+void Engine::apply_journalled(const core::Change& change) {
+  if (journal_ != nullptr) {
+    core::check(*core_, change);
+    core::encode(change, entry_);
+    journal_->append(core_->event + 1, entry_);
+    journal_->flush();
+    if (journal_->failed()) {
+      throw UsageError{"no change is taken while the journal has failed: " + journal_->failure()};
+    }
+  }
+  if (const auto origins = core::apply(*core_, change)) move_books(*origins);
+  // Rebuilding chains is slow, and recovery should not have to do it again.
+  if (std::holds_alternative<core::Reconfiguration>(change)) {
+    updates_since_checkpoint_ = kUpdatesPerCheckpoint;
+  }
+}
+
+bool Engine::apply(const core::Event& event) {
+  if (const auto* sourced = std::get_if<core::SourcedRecord>(&event)) {
+    return sourced->source < core_->sources.size() &&
+           apply(sourced->source, sourced->record).numbered;
+  }
+  try {
+    apply(std::get<core::Change>(event));
+  } catch (const UsageError&) {
+    return false;
+  }
+  return true;
+}
+
+void Engine::suppose(std::shared_ptr<const Market> market) {
+  if (const auto origins = core::reconfigure(*core_, std::move(market), core_->event)) {
+    move_books(*origins);
+  }
+  core_->touched.clear();
+}
+
+void Engine::checkpoint_if_due() {
+  if (journal_ == nullptr || journal_->failed()) return;
+  if (journal_->wants_checkpoint() || updates_since_checkpoint_ >= kUpdatesPerCheckpoint) {
+    journal_->start_segment(checkpoint());
+  }
+}
+
+std::vector<std::byte> Engine::checkpoint() {
+  submit_snapshots();
+  updates_since_checkpoint_ = 0;
+  return core::save_checkpoint(*core_, ticker_->copy_books());
+}
+
+void Engine::add_snapshot(const core::Outcome& outcome, const BookRecord& record) {
+  const core::Tape& tape = *outcome.snapshot_of;
+  if (outcome.opens_books) [[unlikely]] {
+    std::vector<kernels::Book> books;
+    books.reserve(tape.covers.size());
+    for (const core::Cover& cover : tape.covers) {
+      books.push_back(kernels::empty_book(core::rule_of(core_->market->views[cover.view])));
+    }
+    ticker_->append_books(books);
+  }
+  kernels::Batch& batch = ticker_->batch();
+  const Levels& levels = record.levels;
+  batch.add_snapshot(tape.books()) = {{levels.bid_px, levels.ask_px, levels.bid_sz, levels.ask_sz},
+                                      record.trade_price,
+                                      record.trade_size};
+  updates_since_checkpoint_ += tape.covers.size();
+  if (batch.full()) submit_snapshots();
+}
+
+void Engine::submit_snapshots() {
+  if (ticker_->batch().size == 0) return;
+  ticker_->wait();
+  ticker_->submit(nullptr);
+}
+
+void Engine::move_books(const core::BookOrigins& origins) {
+  submit_snapshots();
+  const std::vector<kernels::Book> before = ticker_->copy_books();
+  std::vector<kernels::Book> books;
+  books.reserve(origins.size());
+  for (const core::BookOrigin& origin : origins) {
+    const kernels::BookRule rule = core::rule_of(core_->market->views[origin.view]);
+    books.push_back(origin.book ? before[*origin.book] : kernels::empty_book(rule));
+    books.back().rule = rule;
+  }
+  ticker_->replace_books(books);
+}
+
+}  // namespace strikeflow::engine

@@ -1,0 +1,64 @@
+// The core with its books on a back end: the one way in for live feeds, recordings and recovery.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "daemon/core/core.hpp"
+#include "daemon/core/event_codec.hpp"
+#include "kernels/ticker.hpp"
+
+namespace strikeflow {
+class JournalWriter;
+}
+
+namespace strikeflow::engine {
+
+// For one thread. Snapshots gather in the ticker's batch until a Composer, or a full slot, sends
+// it.
+class Engine {
+ public:
+  Engine(kernels::Ticker& ticker, std::shared_ptr<const Market> market);
+  Engine(kernels::Ticker& ticker, std::span<const std::byte> checkpoint);
+
+  [[nodiscard]] core::Core& core() const { return *core_; }
+  [[nodiscard]] kernels::Ticker& ticker() const { return *ticker_; }
+
+  core::Outcome apply(core::SourceId source, const Record& record);
+
+  // Throws UsageError, with nothing changed, if the core refuses it.
+  void apply(const core::Change& change);
+
+  // The same, but it is refused too unless the journal has taken it.
+  void apply_journalled(const core::Change& change);
+
+  // An event that a journal holds. Returns false if it is refused now.
+  bool apply(const core::Event& event);
+
+  // Takes up a configuration with no event of its own, as if it had been there from the start.
+  void suppose(std::shared_ptr<const Market> market);
+
+  // From now on every numbered event is appended to it.
+  void keep_journal(JournalWriter& journal) { journal_ = &journal; }
+
+  // Starts a segment if the journal's is full, or if recovering from it would take long.
+  void checkpoint_if_due();
+
+  std::vector<std::byte> checkpoint();
+
+ private:
+  void add_snapshot(const core::Outcome& outcome, const BookRecord& record);
+  void submit_snapshots();
+  void move_books(const core::BookOrigins& origins);
+
+  kernels::Ticker* ticker_;
+  std::unique_ptr<core::Core> core_;
+  JournalWriter* journal_ = nullptr;
+  std::vector<std::byte> entry_;
+  std::uint64_t updates_since_checkpoint_ = 0;
+};
+
+}  // namespace strikeflow::engine

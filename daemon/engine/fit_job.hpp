@@ -1,0 +1,43 @@
+// A series' quotes, copied so that another thread can fit them.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "daemon/core/core.hpp"
+#include "daemon/engine/pricers.hpp"
+
+namespace strikeflow::engine {
+
+class FitJob {
+ public:
+  // On the engine's thread. It keeps its memory from one series to the next.
+  void take(core::Series& series);
+
+  // On any thread. None if there is nothing to tell the core.
+  [[nodiscard]] std::optional<core::Fit> run(Pricers& pricers) const;
+
+  // On the engine's thread: whether the chain still has the parameters that were fitted with.
+  [[nodiscard]] bool still_holds(const core::Core& core, const core::Fit& fit) const;
+
+ private:
+  struct Expiry {
+    std::shared_ptr<const core::Listing> listing;
+    std::shared_ptr<const core::SliceFit> last;
+    bool has_americans;
+    std::size_t first_quote, quote_count;
+  };
+
+  // Also gives the time of the last quote that goes in.
+  surface::ExpiryQuotes quotes_of(const Expiry& expiry, UnixNanos& last_quote) const;
+
+  std::shared_ptr<const ChainParameters> parameters_;
+  std::optional<double> underlying_;
+  core::Stamp last_quote_;
+  std::vector<Expiry> expiries_;
+  std::vector<core::Quote> quotes_;
+};
+
+}  // namespace strikeflow::engine

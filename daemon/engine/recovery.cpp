@@ -1,0 +1,37 @@
+#include "daemon/engine/recovery.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace strikeflow::engine {
+
+void apply_journalled_event(Engine& engine, const core::Event& event, std::uint64_t number) {
+  if (!engine.apply(event) || engine.core().event != number) {
+    throw JournalError{
+        fmt::format("event {} of the journal does not follow from those before it", number)};
+  }
+}
+
+std::unique_ptr<Engine> recover(kernels::Ticker& ticker, std::shared_ptr<const Market> market,
+                                JournalReader& reader, JournalWriter& journal) {
+  const auto checkpoint = reader.take_checkpoint();
+  auto engine = checkpoint ? std::make_unique<Engine>(ticker, checkpoint->bytes)
+                           : std::make_unique<Engine>(ticker, market);
+  while (const auto entry = reader.next()) {
+    apply_journalled_event(*engine, core::decode_event(entry->bytes), entry->event);
+  }
+
+  const bool is_changed = checkpoint && *engine->core().market != *market;
+  const core::Change reconfiguration = core::Reconfiguration{std::move(market)};
+  if (is_changed) core::check(engine->core(), reconfiguration);
+
+  journal.resume(reader, engine->checkpoint());
+  engine->keep_journal(journal);
+  if (engine->core().event > 0) engine->apply(core::Change{core::Restart{}});
+  if (is_changed) engine->apply(reconfiguration);
+  journal.flush();
+  return engine;
+}
+
+}  // namespace strikeflow::engine

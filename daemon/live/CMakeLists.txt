@@ -1,0 +1,2 @@
+strikeflow_library(live strikeflow_engine strikeflow_metrics strikeflow_settings
+  strikeflow_transport)

@@ -1,0 +1,167 @@
+#include "daemon/live/background.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "daemon/core/fits.hpp"
+#include "daemon/engine/fit_job.hpp"
+
+namespace strikeflow::live {
+namespace {
+
+using namespace std::chrono_literals;
+
+// In feed time, of the series that has gone longest without a fit, among those that have had one.
+double fit_age_seconds(const core::Core& core, const core::Chain& chain) {
+  UnixNanos oldest = core.now;
+  for (const auto& [symbol, series] : chain.series) {
+    for (const auto& slice : series->slices) {
+      if (!slice->fit || slice->expiry <= core.now || slice->fit_event != series->fit_event)
+        continue;
+      oldest = std::min(oldest, slice->fit->ts);
+      break;
+    }
+  }
+  return std::chrono::duration<double>{core.now - oldest}.count();
+}
+
+class Fitter {
+ public:
+  Fitter(Shared& shared, HotLoop& hot)
+      : shared_{&shared}, hot_{&hot}, bell_{&shared.bells.fits}, pricers_{shared.backend.backend} {}
+
+  void run() {
+    while (!shared_->stopping) {
+      metrics_ = shared_->metrics.fits();
+      bool has_job = false;
+      shared_->fit_is_due = false;
+      shared_->errands.call(*bell_, [&] { has_job = take_job(Clock::now()); });
+      if (has_job) {
+        fit();
+        continue;
+      }
+      bell_->reset();
+      if (shared_->fit_is_due || shared_->stopping) continue;
+      bell_->wait(time_until(std::min(next_ages_, overdue_.value_or(next_ages_))));
+    }
+  }
+
+ private:
+  // On the hot thread. A feed that falls quiet never reaches a fit's time, so the fit then runs
+  // after as long on the wall clock.
+  bool take_job(Clock::time_point now) {
+    core::Core& core = hot_->engine().core();
+    if (now >= next_ages_) measure_ages(core, now);
+    const core::Series* next = core::next_unfitted(core);
+    if (next == nullptr) {
+      overdue_.reset();
+      hot_->call_fitter_at(kNoTime);
+      return false;
+    }
+    if (!overdue_ || awaited_ != next->fit_due) {
+      awaited_ = next->fit_due;
+      overdue_ = now + next->chain->spec->fit_every;
+    }
+    if (core.now < awaited_ && now < *overdue_) {
+      hot_->call_fitter_at(awaited_);
+      return false;
+    }
+    job_.take(core::pop_unfitted(core));
+    return true;
+  }
+
+  void measure_ages(const core::Core& core, Clock::time_point now) {
+    next_ages_ = now + 1s;
+    for (const auto& [name, metrics] : metrics_) {
+      const core::Chain* chain = core::find_chain(core, name);
+      if (chain != nullptr && core.now != kNoTime) {
+        metrics->age_seconds.set(fit_age_seconds(core, *chain));
+      }
+    }
+  }
+
+  void fit() {
+    const Clock::time_point start = Clock::now();
+    std::optional<core::Fit> fit = job_.run(pricers_);
+    if (!fit) return;
+    const core::Change change = std::move(*fit);
+    const auto& fitted = std::get<core::Fit>(change);
+    commit(*shared_, *hot_, *bell_, change, [&](engine::Engine& engine) {
+      const bool holds = job_.still_holds(engine.core(), fitted);
+      if (holds) engine.apply(change);
+      return holds;
+    });
+    if (const auto metrics = metrics_.find(fitted.chain); metrics != metrics_.end()) {
+      metrics->second->fits.add();
+      metrics->second->duration.observe(Clock::now() - start);
+    }
+  }
+
+  Shared* shared_;
+  HotLoop* hot_;
+  Doorbell* bell_;
+  engine::Pricers pricers_;
+  engine::FitJob job_;
+  Metrics::FitsByChain metrics_;
+  UnixNanos awaited_;
+  std::optional<Clock::time_point> overdue_;
+  Clock::time_point next_ages_;
+};
+
+}  // namespace
+
+void prepare_requested_strips(Shared& shared, HotLoop& hot) {
+  Doorbell& bell = shared.bells.strips;
+  std::vector<engine::Preparation> preparations;
+  while (true) {
+    bell.wait_until([&] { return shared.strips_requested || shared.stopping; });
+    if (shared.stopping) return;
+    shared.errands.call(bell, [&] {
+      std::swap(preparations, hot.planner().requests());
+      shared.strips_requested = false;
+    });
+    // In parts, so that a slow American expiry does not hold back all that is ready.
+    std::span<engine::Preparation> left{preparations};
+    while (!left.empty()) {
+      std::size_t ready = 0;
+      for (const auto until = Clock::now() + 2ms; ready < left.size() && Clock::now() < until;) {
+        engine::prepare(shared.ticker, left[ready++]);
+      }
+      shared.errands.call(bell, [&] {
+        engine::install(hot.engine().core(), left.first(ready));
+        hot.planner().unblock();
+      });
+      left = left.subspan(ready);
+    }
+    preparations.clear();
+  }
+}
+
+void run_due_fits(Shared& shared, HotLoop& hot) { Fitter{shared, hot}.run(); }
+
+void commit(Shared& shared, HotLoop& hot, Doorbell& bell, const core::Change& change,
+            const std::function<bool(engine::Engine&)>& apply) {
+  std::vector<engine::Preparation> preparations;
+  shared.errands.call(
+      bell, [&] { preparations = engine::preparations_for(hot.engine().core(), change); });
+  for (engine::Preparation& preparation : preparations) {
+    if (shared.stopping) throw Stopped{};
+    engine::prepare(shared.ticker, preparation);
+  }
+  shared.errands.call(bell, [&] {
+    if (!apply(hot.engine())) return;
+    engine::install_after(hot.engine().core(), change, preparations);
+    hot.planner().unblock();
+  });
+}
+
+std::vector<std::string> fitted_chains(const core::Core& core) {
+  std::vector<std::string> names;
+  for (const auto& chain : core.chains) {
+    if (chain->is_fitted()) names.push_back(chain->spec->name);
+  }
+  return names;
+}
+
+}  // namespace strikeflow::live

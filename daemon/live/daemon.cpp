@@ -1,0 +1,129 @@
+#include "daemon/live/daemon.hpp"
+
+#include <chrono>
+#include <utility>
+
+#include "daemon/engine/announced_backend.hpp"
+#include "daemon/live/background.hpp"
+#include "daemon/live/control.hpp"
+#include "daemon/live/crew.hpp"
+#include "daemon/live/publisher.hpp"
+#include "daemon/live/startup.hpp"
+#include "daemon/metrics/metrics_server.hpp"
+#include "daemon/support/affinity.hpp"
+#include "daemon/support/log.hpp"
+#include "protocol/names.hpp"
+
+namespace strikeflow::live {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::int64_t kSubscriptionBytesMax = 4096;
+constexpr std::int64_t kRequestBytesMax = 16 << 20U;
+
+std::shared_ptr<Metrics> metrics_for(const Settings& settings, Backend backend) {
+  std::vector<std::string> feeds;
+  for (const FeedSettings& feed : settings.feeds) feeds.push_back(feed.name);
+  return std::make_shared<Metrics>(std::string{name_of(backend)}, feeds);
+}
+
+// The start in microseconds: it grows from one run to the next, and stays below 2^53.
+std::uint64_t new_run() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return static_cast<std::uint64_t>(std::chrono::floor<std::chrono::microseconds>(now).count());
+}
+
+Socket open_publishing(Transport& transport, const Settings& settings) {
+  const PublishSettings& publish = settings.publish;
+  return transport.open(
+      zmq::socket_type::xpub, publish.endpoint,
+      {.send_queue = publish.queue ? *publish.queue : default_queue_length(*settings.market),
+       .receive_queue = 0,
+       .frame_bytes_max = kSubscriptionBytesMax,
+       .linger = 50ms});
+}
+
+}  // namespace
+
+// In the order of their making. Addresses come before recovery, so that one in use is found before
+// the journal is written to.
+struct Daemon::Parts {
+  Parts(Settings given, SettingsSource source)
+      : settings{std::move(given)},
+        control{shared, std::move(control_socket), hot, board, std::move(source)} {}
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+  ~Parts() { tell_threads_to_stop(); }
+
+  void tell_threads_to_stop() {
+    shared.stopping = true;
+    shared.bells.ring_all();
+  }
+
+  Settings settings;
+  kernels::BackendChoice backend = engine::announced_backend(settings.engine.backend);
+  std::unique_ptr<JournalWriter> journal =
+      settings.journal ? std::make_unique<JournalWriter>(*settings.journal) : nullptr;
+  Transport transport;
+  Socket publish_socket = open_publishing(transport, settings);
+  Socket control_socket = transport.open(zmq::socket_type::rep, settings.control,
+                                         {.frame_bytes_max = kRequestBytesMax, .linger = 50ms});
+  std::shared_ptr<Metrics> metrics = metrics_for(settings, backend.backend);
+  MetricsServer metrics_server{settings.metrics_listen, metrics};
+
+  std::unique_ptr<kernels::Ticker> ticker =
+      kernels::make_ticker(backend.backend, settings.engine.dispatch);
+  std::unique_ptr<engine::Engine> engine = start_engine(settings, *ticker, journal.get());
+  Shared shared{settings, backend, *ticker, *metrics, journal.get(), new_run()};
+  StatusBoard board{shared};
+  HotLoop hot{shared, transport, *engine};
+  Publisher publisher{shared, std::move(publish_socket), hot, board};
+  Control control;
+  Crew crew;
+};
+
+Daemon::Daemon(Settings settings, SettingsSource source)
+    : parts_{std::make_unique<Parts>(std::move(settings), std::move(source))} {
+  Parts& parts = *parts_;
+  parts.metrics->set_fitted_chains(fitted_chains(parts.engine->core()));
+  using enum Crew::Priority;
+  Crew& crew = parts.crew;
+
+  // The hot thread is the first, which `stop` waits for.
+  const pthread_t hot = crew.start("sf-hot", normal, [&parts] { parts.hot.run(); });
+  const pthread_t publisher =
+      crew.start("sf-publisher", normal, [&parts] { parts.publisher.run(); });
+  crew.start("sf-control", normal, [&parts] { parts.control.run(); });
+  crew.start("sf-json", background, [&parts] { parts.publisher.outbox().encode_json(); });
+  crew.start("sf-surfaces", background, [&parts] { parts.publisher.outbox().solve_surfaces(); });
+  crew.start("sf-strips", background,
+             [&parts] { prepare_requested_strips(parts.shared, parts.hot); });
+  crew.start("sf-fits", background, [&parts] { run_due_fits(parts.shared, parts.hot); });
+
+  const EngineSettings& engine = parts.settings.engine;
+  if (engine.hot_cpu) pin_thread(hot, *engine.hot_cpu, "engine.hot_cpu");
+  if (engine.publisher_cpu) pin_thread(publisher, *engine.publisher_cpu, "engine.publisher_cpu");
+  log::info("publishing on {}; control on {}; metrics on {}",
+            parts.settings.publish.endpoint.address, parts.settings.control.address,
+            parts.settings.metrics_listen);
+}
+
+Daemon::~Daemon() = default;
+
+int Daemon::alarm_descriptor() const { return parts_->crew.alarm().descriptor(); }
+
+void Daemon::rethrow_failure() { parts_->crew.rethrow_failure(); }
+
+void Daemon::reload() {
+  parts_->shared.reload_is_asked = true;
+  parts_->shared.bells.control.ring();
+}
+
+void Daemon::stop() {
+  parts_->tell_threads_to_stop();
+  parts_->crew.join_first();
+  if (parts_->journal) parts_->journal->sync();
+}
+
+}  // namespace strikeflow::live

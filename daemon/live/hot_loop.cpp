@@ -1,0 +1,104 @@
+#include "daemon/live/hot_loop.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+
+namespace strikeflow::live {
+namespace {
+
+using namespace std::chrono_literals;
+
+// While records wait, they get this long between two ticks, or this many times a tick's own cost:
+// pricing then takes a fifth of the thread at most, and prices still go out.
+constexpr Clock::duration kLeastCatchUp = 250us;
+constexpr int kCatchUpPerTick = 4;
+
+constexpr Clock::duration kLongestSleep = 1s;
+constexpr Clock::duration kPublisherPatience = 5s;
+
+}  // namespace
+
+HotLoop::HotLoop(Shared& shared, Transport& transport, engine::Engine& engine)
+    : shared_{&shared},
+      engine_{&engine},
+      intake_{shared, transport, engine},
+      planner_{shared, engine} {
+  intake_.add_poll_items(poll_items_);
+  poll_items_.push_back({.fd = shared.bells.hot.descriptor(), .events = ZMQ_POLLIN});
+  shared.event.set(engine.core().event);
+  tend(Clock::now());
+}
+
+void HotLoop::run() {
+  // However the loop ends, no thread may go on waiting for it.
+  const std::unique_ptr<Errands, decltype([](Errands* errands) { errands->close(); })> closer{
+      &shared_->errands};
+  const bool busy_poll = shared_->settings.engine.busy_poll;
+  while (!shared_->stopping) {
+    if (turn() || busy_poll) continue;
+    shared_->bells.hot.reset();
+    if (!turn() && !shared_->stopping) sleep();
+  }
+  shared_->ticker.wait();
+  if (shared_->journal != nullptr) shared_->journal->flush();
+}
+
+// Returns whether there may be more to do at once.
+bool HotLoop::turn() {
+  const bool has_errands = shared_->errands.any();
+  if (has_errands) shared_->errands.run_all();
+
+  const Clock::time_point now = Clock::now();
+  const Intake::Taken taken = intake_.take(now);
+  if (taken.any) planner_.note_received(now);
+  if (now >= next_silence_check_) next_silence_check_ = intake_.check_silence(now);
+
+  const bool ticked = tick(now, taken.more_may_wait);
+  tend(now);
+  return has_errands || taken.any || ticked;
+}
+
+bool HotLoop::tick(Clock::time_point now, bool behind) {
+  if (!planner_.land()) return true;
+  if (behind && now < catch_up_until_) return true;
+  const Clock::time_point start = Clock::now();
+  if (!planner_.start(start)) return false;
+  planner_.land();
+  const Clock::time_point end = Clock::now();
+  catch_up_until_ = end + std::max(kLeastCatchUp, kCatchUpPerTick * (end - start));
+  return true;
+}
+
+void HotLoop::tend(Clock::time_point now) {
+  engine_->checkpoint_if_due();
+  const core::Core& core = engine_->core();
+  if (call_fitter_at_ && !core.unfitted.empty() && core.now >= *call_fitter_at_) {
+    call_fitter_at_.reset();
+    shared_->fit_is_due = true;
+    shared_->bells.fits.ring();
+  }
+
+  EngineMetrics& metrics = shared_->metrics.engine;
+  metrics.events.add(core.event - shared_->event.value());
+  shared_->event.set(core.event);
+  metrics.books.set(core.books);
+  metrics.contracts.set(core.contracts);
+  if (shared_->journal != nullptr) {
+    metrics.journal_failed.set(shared_->journal->failed());
+    metrics.journal_bytes.set(shared_->journal->bytes());
+  }
+  // A quiet feed is no hang, but a publisher that has stopped turning is.
+  if (now - shared_->publisher_turned.value() < kPublisherPatience) watchdog_.feed(now);
+}
+
+void HotLoop::sleep() {
+  const Clock::duration longest =
+      std::min<Clock::duration>(kLongestSleep, watchdog_.interval().value_or(1h));
+  const Clock::time_point deadline =
+      std::min({Clock::now() + longest, next_silence_check_, planner_.next_round()});
+  // Not cppzmq's poll, which throws when a debugger or a stop and continue interrupts it.
+  zmq_poll(poll_items_.data(), static_cast<int>(poll_items_.size()), time_until(deadline).count());
+}
+
+}  // namespace strikeflow::live

@@ -1,0 +1,47 @@
+// The one thread that drives the engine: it takes records in, and starts ticks.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "daemon/live/intake.hpp"
+#include "daemon/live/tick_planner.hpp"
+#include "daemon/support/service_manager.hpp"
+
+namespace strikeflow::live {
+
+// After warm-up it takes no lock and allocates nothing of its own, until something changes shape:
+// a new instrument or contract, a new subscription, a change, or a journal's next segment.
+class HotLoop {
+ public:
+  HotLoop(Shared& shared, Transport& transport, engine::Engine& engine);
+
+  // Until Shared::stopping.
+  void run();
+
+  // These are for errands.
+  engine::Engine& engine() { return *engine_; }
+  TickPlanner& planner() { return planner_; }
+
+  // Sets Shared::fit_is_due, once, when a fit is scheduled and the feed's time has reached `time`.
+  void call_fitter_at(UnixNanos time) { call_fitter_at_ = time; }
+
+ private:
+  bool turn();
+  bool tick(Clock::time_point now, bool behind);
+  void tend(Clock::time_point now);
+  void sleep();
+
+  Shared* shared_;
+  engine::Engine* engine_;
+  Intake intake_;
+  TickPlanner planner_;
+  service_manager::Watchdog watchdog_;
+  std::vector<zmq::pollitem_t> poll_items_;
+
+  std::optional<UnixNanos> call_fitter_at_;
+  Clock::time_point catch_up_until_;
+  Clock::time_point next_silence_check_;
+};
+
+}  // namespace strikeflow::live

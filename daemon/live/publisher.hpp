@@ -1,0 +1,42 @@
+// The thread that owns the publishing socket: it sends frames, and hears who listens to what.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "daemon/live/hot_loop.hpp"
+#include "daemon/live/outbox.hpp"
+#include "daemon/live/status_board.hpp"
+#include "daemon/transport/transport.hpp"
+
+namespace strikeflow::live {
+
+// Messages to keep for a slow subscriber, so that it holds a bounded amount of memory.
+int default_queue_length(const Market& market);
+
+class Publisher {
+ public:
+  Publisher(Shared& shared, Socket socket, HotLoop& hot, StatusBoard& board);
+
+  // Until Shared::stopping.
+  void run();
+
+  Outbox& outbox() { return outbox_; }
+
+ private:
+  bool turn();
+  void hear_subscriptions();
+  void send_status();
+
+  Shared* shared_;
+  Socket socket_;
+  HotLoop* hot_;
+  StatusBoard* board_;
+  Outbox outbox_;
+  std::set<std::string> subscriptions_;
+  engine::Encodings status_encodings_;
+  Clock::time_point next_status_;
+  Clock::time_point next_hearing_;
+};
+
+}  // namespace strikeflow::live

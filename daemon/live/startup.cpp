@@ -1,0 +1,64 @@
+#include "daemon/live/startup.hpp"
+
+#include <chrono>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "daemon/engine/recovery.hpp"
+#include "daemon/support/limited_log.hpp"
+#include "daemon/support/log.hpp"
+#include "daemon/support/service_manager.hpp"
+#include "protocol/recording.hpp"
+
+namespace strikeflow::live {
+namespace {
+
+constexpr std::chrono::minutes kTimeForEachStep{5};
+
+// After a recovery the journal has the file's snapshots already, and they must not count twice.
+void preload(engine::Engine& engine, const FeedSettings& feed, bool names_only) {
+  service_manager::extend_timeout(kTimeForEachStep);
+  const core::SourceId source = core::ensure_source(engine.core(), feed.name);
+  Recordings recordings{{feed.preload.begin(), feed.preload.end()},
+                        engine.core().market->limits.message_bytes};
+  LimitedLog rejections;
+  std::uint64_t taken = 0;
+  std::uint64_t rejected = 0;
+  while (const Record* record = recordings.next()) {
+    if (names_only && (std::holds_alternative<BookRecord>(*record) ||
+                       std::holds_alternative<PriceRecord>(*record) ||
+                       std::holds_alternative<StatusRecord>(*record))) {
+      continue;
+    }
+    const core::Outcome outcome = engine.apply(source, *record);
+    if (outcome.rejection) rejections.warning("feed {}: {}", feed.name, outcome.rejection->message);
+    ++(outcome.rejection ? rejected : taken);
+  }
+  log::info("feed {}: preloaded {} records, and rejected {}", feed.name, taken, rejected);
+}
+
+}  // namespace
+
+std::unique_ptr<engine::Engine> start_engine(const Settings& settings, kernels::Ticker& ticker,
+                                             JournalWriter* journal) {
+  std::unique_ptr<engine::Engine> engine;
+  bool has_recovered = false;
+  if (journal != nullptr && settings.journal) {
+    service_manager::extend_timeout(kTimeForEachStep);
+    JournalReader reader{settings.journal->dir, JournalReader::From::newest_checkpoint};
+    engine = engine::recover(ticker, settings.market, reader, *journal);
+    has_recovered = reader.last_event() > 0;
+    if (has_recovered) log::info("recovered the journal up to event {}", reader.last_event());
+  } else {
+    engine = std::make_unique<engine::Engine>(ticker, settings.market);
+  }
+  for (const FeedSettings& feed : settings.feeds) {
+    if (!feed.preload.empty()) preload(*engine, feed, has_recovered);
+  }
+  // Each subscriber is sent the current state anyway.
+  engine->core().touched.clear();
+  return engine;
+}
+
+}  // namespace strikeflow::live

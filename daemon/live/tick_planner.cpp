@@ -1,0 +1,111 @@
+#include "daemon/live/tick_planner.hpp"
+
+#include <utility>
+
+namespace strikeflow::live {
+
+TickPlanner::TickPlanner(Shared& shared, engine::Engine& engine)
+    : shared_{&shared}, engine_{&engine}, composer_{engine, engine::Composer::Strips::requested} {}
+
+void TickPlanner::listen(engine::Interest& interest, const engine::Interest& added) {
+  std::swap(interest_, interest);
+  next_resend_.merge(added);
+}
+
+void TickPlanner::unblock() {
+  resend_.blocked = false;
+  if (snapshot_ != nullptr) snapshot_->sweep.blocked = false;
+}
+
+bool TickPlanner::land() {
+  if (!shared_->ticker.done()) return false;
+  engine::Frame* frame = std::exchange(in_flight_, nullptr);
+  if (frame == nullptr) return true;
+  shared_->metrics.engine.options_priced.add(frame->options_priced);
+  if (snapshot_ != nullptr && frame == &snapshot_->frame) {
+    std::exchange(snapshot_, nullptr)->filled = true;
+    shared_->bells.control.ring();
+  } else {
+    shared_->frames.pass_on();
+  }
+  return true;
+}
+
+bool TickPlanner::start(Clock::time_point now) {
+  progressed_ = false;
+  in_flight_ = compose(now);
+  if (!composer_.requests().empty() && !shared_->strips_requested.exchange(true)) {
+    shared_->bells.strips.ring();
+  }
+  if (in_flight_ != nullptr || !shared_->ticker.batch().empty()) {
+    shared_->ticker.submit(in_flight_ != nullptr ? in_flight_->results.get() : nullptr);
+    shared_->metrics.engine.ticks.add();
+    progressed_ = true;
+  }
+  // While the GPU works, and before anything that depends on these events is sent.
+  if (shared_->journal != nullptr) shared_->journal->flush();
+  return progressed_;
+}
+
+Clock::time_point TickPlanner::next_round() const {
+  return is_held_back_ ? next_round_ : Clock::time_point::max();
+}
+
+engine::Frame* TickPlanner::compose(Clock::time_point now) {
+  constexpr unsigned kClaimants = 3;
+  for (unsigned tried = 0; tried < kClaimants; ++tried) {
+    turn_ = (turn_ + 1) % kClaimants;
+    engine::Frame* frame = turn_ == 0   ? compose_changes(now)
+                           : turn_ == 1 ? compose_resend()
+                                        : compose_snapshot();
+    if (frame != nullptr) return frame;
+  }
+  return nullptr;
+}
+
+engine::Frame* TickPlanner::compose_changes(Clock::time_point now) {
+  core::Core& core = engine_->core();
+  is_held_back_ = false;
+  if (interest_.empty()) composer_.drop_touched();
+  if (!round_ && core.touched.empty()) {
+    oldest_unsent_.reset();
+    return nullptr;
+  }
+  is_held_back_ = !round_ && now < next_round_;
+  if (is_held_back_) return nullptr;
+  // With no frame free, snapshots are still applied, and what they touch waits its turn.
+  engine::Frame* frame = shared_->frames.free_frame();
+  if (frame == nullptr) return nullptr;
+
+  if (!round_) round_ = Round{core.event, std::exchange(oldest_unsent_, std::nullopt)};
+  const bool is_complete = composer_.add_touched(*frame, interest_, round_->event);
+  progressed_ = true;
+  round_->sent_any |= !frame->empty();
+  frame->received = round_->received;
+  if (is_complete) {
+    if (round_->sent_any) next_round_ = now + shared_->settings.publish.interval;
+    round_.reset();
+  }
+  return frame->empty() ? nullptr : frame;
+}
+
+engine::Frame* TickPlanner::compose_resend() {
+  if (resend_.finished) {
+    if (next_resend_.empty()) return nullptr;
+    resend_ = {.interest = std::exchange(next_resend_, {})};
+  }
+  engine::Frame* frame = resend_.blocked ? nullptr : shared_->frames.free_frame();
+  if (frame == nullptr) return nullptr;
+  composer_.add_swept(*frame, resend_);
+  progressed_ = true;
+  frame->received.reset();
+  return frame->empty() ? nullptr : frame;
+}
+
+engine::Frame* TickPlanner::compose_snapshot() {
+  if (snapshot_ == nullptr || snapshot_->sweep.blocked) return nullptr;
+  composer_.add_swept(snapshot_->frame, snapshot_->sweep);
+  return snapshot_->frame.empty() && !snapshot_->sweep.finished ? nullptr : &snapshot_->frame;
+}
+
+}  // namespace strikeflow::live

@@ -1,0 +1,81 @@
+// Starts ticks and lands them, on the hot thread. It shares them out between what has changed, the
+// current state for new subscribers, and a snapshot request.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "daemon/engine/composer.hpp"
+#include "daemon/live/shared.hpp"
+
+namespace strikeflow::live {
+
+// One frame's worth of a `snapshot` reply.
+struct SnapshotRequest {
+  explicit SnapshotRequest(kernels::Ticker& ticker) : frame{ticker} {}
+
+  engine::Sweep sweep;
+  engine::Frame frame;
+  std::atomic<bool> filled = false;
+};
+
+class TickPlanner {
+ public:
+  TickPlanner(Shared& shared, engine::Engine& engine);
+
+  // These four are for errands.
+
+  // Swaps `interest` in, and sends the current state of all that `added` names.
+  void listen(engine::Interest& interest, const engine::Interest& added);
+  void fill(SnapshotRequest& request) { snapshot_ = &request; }
+  std::vector<engine::Preparation>& requests() { return composer_.requests(); }
+  // Strips have been installed.
+  void unblock();
+
+  void note_received(Clock::time_point now) {
+    if (!oldest_unsent_) oldest_unsent_ = now;
+  }
+
+  // Passes on a tick that has ended. Returns whether the back end is free.
+  bool land();
+
+  // With the back end free. Returns whether it did anything.
+  bool start(Clock::time_point now);
+
+  // When changes that `publish.interval` holds back may go out.
+  [[nodiscard]] Clock::time_point next_round() const;
+
+ private:
+  // All that was touched up to one event goes out before any of it goes out again.
+  struct Round {
+    std::uint64_t event;
+    std::optional<Clock::time_point> received;
+    bool sent_any = false;
+  };
+
+  engine::Frame* compose(Clock::time_point now);
+  engine::Frame* compose_changes(Clock::time_point now);
+  engine::Frame* compose_resend();
+  engine::Frame* compose_snapshot();
+
+  Shared* shared_;
+  engine::Engine* engine_;
+  engine::Composer composer_;
+  engine::Interest interest_;
+
+  std::optional<Round> round_;
+  Clock::time_point next_round_;
+  bool is_held_back_ = false;
+  std::optional<Clock::time_point> oldest_unsent_;
+  engine::Sweep resend_{.finished = true};
+  engine::Interest next_resend_;
+  SnapshotRequest* snapshot_ = nullptr;
+
+  unsigned turn_ = 0;
+  bool progressed_ = false;
+  engine::Frame* in_flight_ = nullptr;
+};
+
+}  // namespace strikeflow::live
