@@ -9,7 +9,7 @@ void StoredResults::lay_out(const Batch& batch) {
   std::size_t figure_count = 0;
   for (const StripJob& job : batch.jobs) {
     places_.push_back({figure_count, job.strip->size()});
-    figure_count += FigureColumns::kCount * column_stride(job.strip->size());
+    figure_count += ResultColumns::kCount * column_stride(job.strip->size());
   }
   std::size_t book_count = 0;
   for (const BookRange& read : batch.reads) book_count += read.count;
@@ -24,7 +24,7 @@ void StoredResults::lay_out(const Batch& batch) {
   books_ = {reinterpret_cast<Book*>(memory_ + figure_bytes), book_count};
 }
 
-FigureColumns StoredResults::columns(std::size_t job) const {
+ResultColumns StoredResults::columns(std::size_t job) const {
   const Place& place = places_[job];
   return {reinterpret_cast<double*>(memory_) + place.offset, column_stride(place.options)};
 }

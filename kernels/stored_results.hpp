@@ -9,7 +9,7 @@
 namespace strikeflow::kernels {
 
 // The price, delta, gamma, vega, theta and rho of one job, one column after another.
-struct FigureColumns {
+struct ResultColumns {
   static constexpr std::size_t kCount = 6;
 
   double* data;
@@ -29,7 +29,7 @@ class StoredResults : public TickResults {
   void lay_out(const Batch& batch);
 
   [[nodiscard]] std::span<Book> book_room() { return books_; }
-  [[nodiscard]] FigureColumns columns(std::size_t job) const;
+  [[nodiscard]] ResultColumns columns(std::size_t job) const;
 
   [[nodiscard]] std::span<const Book> books() const final { return books_; }
   [[nodiscard]] StripFigures figures(std::size_t job) const final;

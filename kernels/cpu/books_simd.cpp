@@ -59,14 +59,12 @@ STRIKEFLOW_INLINE void replace_levels(Book& book, const Ladder& ladder, std::siz
 }
 
 STRIKEFLOW_INLINE void apply_snapshot(Book& book, PriceBounds bounds, const Snapshot& snapshot) {
-  tally_trade(book, bounds, snapshot);
-  const BothSides<double> now = level_of(snapshot.ladder, 0);
-  if (!is_applied(book.rule, bounds, now)) {
-    tally_skipped(book);
-    return;
-  }
+  tally_trade(book, bounds, snapshot.trade_price, snapshot.trade_size);
   const BothSides<double> was = level_of(book.ladder, 0);
-  tally_applied(book, was, now);
+  const BothSides<double> now = level_of(snapshot.ladder, 0);
+  const bool applied = is_applied(book.rule, bounds, now);
+  tally_top(book, was, now, applied);
+  if (!applied) return;
   const bool flows = is_uncrossed(was) && is_uncrossed(now);
 #pragma GCC unroll 4
   for (std::size_t first = 0; first < kLevels - 2; first += sizeof(LevelVector) / sizeof(double)) {

@@ -3,23 +3,26 @@
 
 #include <vector>
 
-#include "kernels/stored_results.hpp"
-#include "kernels/strip_columns.hpp"
+#include "kernels/planned_strip.hpp"
 
 namespace strikeflow::kernels::cpu {
 
-class HostStrip final : public Strip {
+class HostStrip final : public PlannedStrip {
  public:
-  HostStrip(const StripTerms& terms, const MarketPoint&)
-      : Strip{terms.options.size()}, model_{terms.model}, terms_{term_columns_of(terms)} {}
+  HostStrip(const StripTerms& terms, const MarketPoint& point);
 
-  [[nodiscard]] bool serves(const MarketPoint&) const override { return true; }
-
-  void price(const MarketPoint& point, FigureColumns figures) const;
+  void price(const MarketPoint& point, ResultColumns results) const;
 
  private:
-  Model model_;
-  std::vector<double> terms_;
+  void price_on_trees(const MarketPoint& point, ResultColumns results) const;
+
+  std::vector<double> term_columns_;
+  std::vector<Boundary> boundaries_;
+  std::vector<Grid> grids_;
 };
+
+// Of every place in the columns, at a checked point.
+void price_closed_forms(Model model, const MarketPoint& point, TermColumns terms,
+                        ResultColumns results);
 
 }  // namespace strikeflow::kernels::cpu

@@ -13,23 +13,20 @@ namespace {
 
 // Prices whole lanes from `first` on, and returns where they end.
 template <class Real>
-std::size_t price_lanes(const StripMarket& market, TermColumns terms, FigureColumns figures,
+std::size_t price_lanes(const StripMarket& market, TermColumns terms, ResultColumns results,
                         std::size_t first) {
   for (; first + kLaneCount<Real> <= terms.stride; first += kLaneCount<Real>) {
-    store_figures(
-        closed_form_figures(market, load<Real>(terms.sign() + first),
-                            load<Real>(terms.strike() + first), load<Real>(terms.vol() + first)),
-        figures, first);
+    store_reading(read_closed_form<Real>(market, terms, first), results, first);
   }
   return first;
 }
 
 // The columns are padded to whole vectors.
-void price_closed_forms(Model model, const MarketPoint& point, TermColumns terms,
-                        FigureColumns figures) {
+void price_columns(Model model, const MarketPoint& point, TermColumns terms,
+                   ResultColumns results) {
   const StripMarket market = market_of(model, point);
-  const std::size_t rest = price_lanes<Lanes<double>>(market, terms, figures, 0);
-  price_lanes<Lanes<double, 1>>(market, terms, figures, rest);
+  const std::size_t rest = price_lanes<Lanes<double>>(market, terms, results, 0);
+  price_lanes<Lanes<double, 1>>(market, terms, results, rest);
 }
 
 }  // namespace
@@ -39,10 +36,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace strikeflow::kernels {
 
-HWY_EXPORT(price_closed_forms);
+HWY_EXPORT(price_columns);
 
-void cpu::HostStrip::price(const MarketPoint& point, FigureColumns figures) const {
-  HWY_DYNAMIC_DISPATCH(price_closed_forms)(model_, point, {terms_.data(), figures.stride}, figures);
+void cpu::price_closed_forms(Model model, const MarketPoint& point, TermColumns terms,
+                             ResultColumns results) {
+  HWY_DYNAMIC_DISPATCH(price_columns)(model, point, terms, results);
 }
 
 }  // namespace strikeflow::kernels

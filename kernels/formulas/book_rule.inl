@@ -38,17 +38,25 @@ STRIKEFLOW_INLINE void set_level(Ladder& ladder, std::size_t level, const BothSi
 
 // A missing value is NaN, and fails each comparison.
 template <class Levels>
+STRIKEFLOW_INLINE auto is_within(PriceBounds bounds, Levels price) {
+  return price >= bounds.low && price <= bounds.high;
+}
+
+template <class Levels>
+STRIKEFLOW_INLINE auto is_size(Levels size) {
+  return size > 0.0 && size <= DBL_MAX;
+}
+
+template <class Levels>
 STRIKEFLOW_INLINE auto is_good(PriceBounds bounds, const Resting<Levels>& resting) {
-  return (resting.price >= bounds.low) & (resting.price <= bounds.high) & (resting.size > 0.0) &
-         (resting.size <= DBL_MAX);
+  return is_within(bounds, resting.price) && is_size(resting.size);
 }
 
 template <class Levels>
 STRIKEFLOW_INLINE Resting<Levels> good_or_empty(PriceBounds bounds,
                                                 const Resting<Levels>& resting) {
   const auto good = is_good(bounds, resting);
-  return {good ? resting.price : std::numeric_limits<double>::quiet_NaN(),
-          good ? resting.size : 0.0};
+  return {good ? resting.price : kNaN, good ? resting.size : 0.0};
 }
 
 template <class Levels>
@@ -76,34 +84,36 @@ STRIKEFLOW_INLINE bool is_uncrossed(const BothSides<double>& top) {
 
 STRIKEFLOW_INLINE bool is_applied(const BookRule& rule, PriceBounds bounds,
                                   const BothSides<double>& top) {
-  return (is_good(bounds, top.bid) & is_good(bounds, top.ask)) != 0 &&
-         (rule.skip_crossed == 0 || is_uncrossed(top));
+  const bool good_bid = is_good(bounds, top.bid);
+  const bool good_ask = is_good(bounds, top.ask);
+  const bool tolerated = rule.skip_crossed == 0 || is_uncrossed(top);
+  return good_bid && good_ask && tolerated;
 }
 
-// A trade without a size still sets the last price.
-STRIKEFLOW_INLINE void tally_trade(Book& book, PriceBounds bounds, const Snapshot& snapshot) {
-  if (snapshot.trade_price >= bounds.low && snapshot.trade_price <= bounds.high) {
-    book.last_price = snapshot.trade_price;
-    if (snapshot.trade_size > 0 && snapshot.trade_size <= DBL_MAX) {
-      book.volume += snapshot.trade_size;
-    }
-  }
+// The tallies choose between values rather than branch, so that a GPU thread can overlap one
+// snapshot with the next. A trade without a size still sets the last price.
+STRIKEFLOW_INLINE void tally_trade(Book& book, PriceBounds bounds, double price, double size) {
+  const bool seen = is_within(bounds, price);
+  const bool sized = is_size(size);
+  book.last_price = seen ? price : book.last_price;
+  book.volume += seen && sized ? size : 0.0;
 }
 
-STRIKEFLOW_INLINE void tally_skipped(Book& book) {
-  ++book.skipped;
-  book.held = 1;
-}
-
-STRIKEFLOW_INLINE void tally_applied(Book& book, const BothSides<double>& was,
-                                     const BothSides<double>& now) {
-  const double change = (now.bid.price + now.ask.price) / 2 - (was.bid.price + was.ask.price) / 2;
-  const double move = book.applied == 0 ? 0.0 : std::fabs(change);
+// `was` is the top of the book so far, and `now` that of the snapshot.
+STRIKEFLOW_INLINE void tally_top(Book& book, const BothSides<double>& was,
+                                 const BothSides<double>& now, bool applied) {
+  const double move =
+      std::fabs((now.bid.price + now.ask.price) / 2 - (was.bid.price + was.ask.price) / 2);
   const double alpha = book.rule.atr_alpha;
-  const double atr = book.moved == 0 ? move : alpha * move + (1 - alpha) * book.atr;
-  book.atr = atr < kAtrFloor ? 0.0 : atr;
-  book.moved |= move != 0 ? 1U : 0U;
-  book.realized_variance += is_uncrossed(was) && is_uncrossed(now) ? move * move : 0.0;
-  ++book.applied;
-  book.held = 0;
+  const double average = alpha * move + (1 - alpha) * book.atr;
+  const double atr = book.moved == 0 ? move : average;
+  const double floored = atr < kAtrFloor ? 0.0 : atr;
+  const bool paired = applied && book.applied != 0;
+  const bool flows = applied && is_uncrossed(was) && is_uncrossed(now);
+  book.atr = paired ? floored : book.atr;
+  book.moved |= paired && move != 0 ? 1U : 0U;
+  book.realized_variance += flows ? move * move : 0.0;
+  book.applied += applied ? 1 : 0;
+  book.skipped += applied ? 0 : 1;
+  book.held = applied ? 0 : 1;
 }

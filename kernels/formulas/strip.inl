@@ -1,4 +1,4 @@
-// The closed forms of a strip's options at one tick.
+// The closed forms of a strip's options at one tick. Needs kernels/planned_strip.hpp.
 
 // What the options of one job share.
 struct StripMarket {
@@ -7,38 +7,36 @@ struct StripMarket {
   Horizon<double> horizon;
 };
 
-STRIKEFLOW_INLINE bool can_price_at(Model model, const MarketPoint& point) {
-  return abs(point.underlying) < kInfinity && (point.underlying > 0 || model == Model::bachelier) &&
-         point.years > 0 && point.years < kInfinity && abs(point.rate) < kInfinity &&
-         abs(yield_of(model, point.rate, point.yield)) < kInfinity;
-}
-
-// A point that cannot be priced at gets NaN years, which reach every figure.
+// A NaN underlying would not reach every figure; NaN years do.
 STRIKEFLOW_INLINE StripMarket market_of(Model model, const MarketPoint& point) {
-  const double years = can_price_at(model, point) ? point.years : kNaN;
+  const double years = std::isnan(point.underlying) ? kNaN : point.years;
   return {model, point.underlying,
           horizon_of(years, point.rate, yield_of(model, point.rate, point.yield))};
 }
 
 template <class Real>
-STRIKEFLOW_INLINE Figures<Real> closed_form_figures(const StripMarket& market, const Real& sign,
-                                                    const Real& strike, const Real& vol) {
+STRIKEFLOW_INLINE Reading<Real> read_closed_form(const StripMarket& market, TermColumns terms,
+                                                 std::size_t first) {
+  const Real sign = load<Real>(terms.sign() + first);
+  const Real strike = load<Real>(terms.strike() + first);
+  const Real vol = load<Real>(terms.vol() + first);
   const Horizon<Real> horizon = broadcast<Real>(market.horizon);
   const Real underlying(market.underlying);
-  if (market.model == Model::bachelier) {
-    return canonical(bachelier_figures(horizon, sign, underlying, strike, vol));
-  }
   const auto on_spot = Real(market.model == Model::bsm ? 1 : 0) > Real(0);
-  return canonical(black_figures(horizon, sign, underlying, strike, vol, on_spot));
+  const Figures<Real> figures =
+      canonical(market.model == Model::bachelier
+                    ? bachelier_figures(horizon, sign, underlying, strike, vol)
+                    : black_figures(horizon, sign, underlying, strike, vol, on_spot));
+  return {figures.price, figures.delta, figures.gamma, figures.vega, figures.theta, figures.rho};
 }
 
 template <class Real>
-STRIKEFLOW_INLINE void store_figures(const Figures<Real>& figures, FigureColumns columns,
+STRIKEFLOW_INLINE void store_reading(const Reading<Real>& reading, ResultColumns columns,
                                      std::size_t first) {
-  store(figures.price, columns.column(0) + first);
-  store(figures.delta, columns.column(1) + first);
-  store(figures.gamma, columns.column(2) + first);
-  store(figures.vega, columns.column(3) + first);
-  store(figures.theta, columns.column(4) + first);
-  store(figures.rho, columns.column(5) + first);
+  store(reading.price, columns.column(0) + first);
+  store(reading.delta, columns.column(1) + first);
+  store(reading.gamma, columns.column(2) + first);
+  store(reading.vega, columns.column(3) + first);
+  store(reading.theta, columns.column(4) + first);
+  store(reading.rho, columns.column(5) + first);
 }
