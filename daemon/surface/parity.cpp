@@ -120,13 +120,18 @@ double consensus(std::vector<Pair> pairs, double years) {
   return agreed_forward(pairs);
 }
 
-void keep_nearest(std::vector<Pair>& pairs, const Carry& known, double forward) {
+// American pairs are taken around the spot. Around a forward that is far from it, one of the two
+// options is mostly exercise value, and says little of its vol.
+void keep_nearest(std::vector<Pair>& pairs, const Carry& known, Unknown unknown) {
+  const double forward = agreed_forward(pairs);
+  const bool american = std::ranges::any_of(pairs, is_american);
+  const double centre = american ? known.with_forward(forward, unknown).underlying : forward;
   std::ranges::stable_sort(pairs, {},
-                           [=](const Pair& pair) { return std::abs(pair.call->strike - forward); });
-  const std::size_t most = is_american(pairs.front()) ? kAmericanPairs : kEuropeanPairs;
+                           [=](const Pair& pair) { return std::abs(pair.call->strike - centre); });
+  const std::size_t most = american ? kAmericanPairs : kEuropeanPairs;
   if (pairs.size() > most) pairs.resize(most);
   for (Pair& pair : pairs) {
-    pair.doubt = pair.half_spread + rate_doubt(known, pair.call->strike, forward);
+    pair.doubt = pair.half_spread + rate_doubt(known, pair.call->strike, centre);
   }
 }
 
@@ -175,7 +180,7 @@ std::optional<ParityFit> fit_parity(const Carry& known, Unknown unknown,
                                     std::span<const Quote> quotes, Pricer& pricer) {
   std::vector<Pair> pairs = find_pairs(quotes, known, unknown);
   if (pairs.empty()) return std::nullopt;
-  keep_nearest(pairs, known, agreed_forward(pairs));
+  keep_nearest(pairs, known, unknown);
   const double tolerance = kSettledShare * least_doubt(pairs);
 
   // The secant method, on the gap between a forward and the one that it makes the pairs imply.

@@ -37,6 +37,19 @@ TEST_CASE("Early exercise biases neither the forward nor the smile") {
   CHECK(std::abs(fitted(problem).at(1).value().smile.forward - market.forward(1.5)) > 0.5);
 }
 
+TEST_CASE("A forward far above the spot is found, though the puts around it are exercised") {
+  const QuotedMarket market{.style = Style::american,
+                            .rate = 0.085,
+                            .yield = 0.005,
+                            .vol = bench::skewed_vols(0.06, -0.3, 0.5),
+                            .years = {1.6},
+                            .spread_share = 0.03};
+  const Problem problem = quoted(market);
+  const FitList fits = fitted(problem);
+  CHECK(fits.at(0).value().yield == Approx(market.yield).margin(2e-3));
+  CHECK(share_inside(problem, fits) == 1);
+}
+
 TEST_CASE("American options on a future give its price, when that is not on the feed") {
   const QuotedMarket market{.model = Model::black76,
                             .style = Style::american,
