@@ -70,18 +70,14 @@ SplitRow RowSplitter::split(std::string_view text, char separator) {
         cell = trimmed(cell);
       }
     }
-    add(cell);
+    if (cells_.size() < kCellsMax || (cells_.size() == kCellsMax && !cell.empty())) {
+      cells_.emplace_back() = cell;
+    }
     if (end == text.size() || text[end] != separator) {
       undouble_quotes(end);
       return end_row(text, end, row);
     }
     start = end + 1;
-  }
-}
-
-void RowSplitter::add(std::string_view cell) {
-  if (cells_.size() < kCellsMax || (cells_.size() == kCellsMax && !cell.empty())) {
-    cells_.emplace_back(cell.data(), cell.size());
   }
 }
 

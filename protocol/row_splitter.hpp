@@ -34,7 +34,6 @@ class RowSplitter {
   void resize(std::size_t count) { cells_.resize(count); }
 
  private:
-  void add(std::string_view cell);
   void undouble_quotes(std::size_t row_bytes);
 
   std::vector<std::string_view> cells_;

@@ -104,7 +104,8 @@ void TableReader::read_header(KnownColumns known_columns) {
   if (found.known == 0 && !stream_->facts().fault.empty()) {
     throw TableError{fmt::format("{}: {}", name(), stream_->facts().fault)};
   }
-  if (trimmed(top).empty()) throw TableError{name() + " is empty"};
+  if (top.find_first_not_of(" \r\n") == std::string_view::npos)
+    throw TableError{name() + " is empty"};
   stream_->consume(found.offset);
   separator_ = found.separator;
   line_ = found.lines_above + 1;

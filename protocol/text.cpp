@@ -23,7 +23,7 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
   const auto blank = [](char letter) {
-    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+    return letter == ' ' || letter == '\0' || (letter >= '\t' && letter <= '\r');
   };
   while (!text.empty() && (blank(text.front()) || text.starts_with(kNoBreakSpace))) {
     text.remove_prefix(blank(text.front()) ? 1 : kNoBreakSpace.size());

@@ -20,7 +20,7 @@ bool is_utf8(std::string_view text);
 
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
-// Without white space at either end, no-break spaces included.
+// Without white space at either end, no-break spaces and the NULs of fixed widths included.
 std::string_view trimmed(std::string_view text);
 
 // One line that a terminal or a log shows as it is: control characters, changes of writing

@@ -23,15 +23,16 @@ std::string progress_line(std::uint64_t count, std::string_view unit, std::optio
 }
 
 ProgressMeter::ProgressMeter(std::string_view unit, std::optional<std::uint64_t> bytes_total,
-                             bool prints_results)
+                             bool prints_results, std::chrono::milliseconds delay)
     : unit_{unit},
       bytes_total_{bytes_total},
+      next_draw_{start_ + delay},
       enabled_{isatty(STDERR_FILENO) == 1 && (!prints_results || isatty(STDOUT_FILENO) == 0)} {}
 
 void ProgressMeter::update(std::uint64_t count, std::uint64_t bytes_read) {
   if (!enabled_) return;
   const Clock::time_point now = Clock::now();
-  if (now < next_draw_) return;
+  if (now <= next_draw_) return;
   next_draw_ = now + std::chrono::milliseconds{100};
   std::optional<double> share;
   if (bytes_total_ && *bytes_total_ > 0) {

@@ -9,13 +9,14 @@
 
 namespace strikeflow {
 
-// Draws on standard error if that is a terminal, from half a second on, and wipes its line when it
-// goes. It stays away where results go to a terminal too, since they show progress themselves.
+// Draws on standard error if that is a terminal, once `delay` has passed, and wipes its line when
+// it goes. It stays away where results go to a terminal too, since they show progress themselves.
 class ProgressMeter {
  public:
   // `unit` names what is counted, as in "records".
   ProgressMeter(std::string_view unit, std::optional<std::uint64_t> bytes_total,
-                bool prints_results = true);
+                bool prints_results = true,
+                std::chrono::milliseconds delay = std::chrono::milliseconds{500});
   ProgressMeter(const ProgressMeter&) = delete;
   ProgressMeter& operator=(const ProgressMeter&) = delete;
   ~ProgressMeter() { clear(); }
@@ -32,7 +33,7 @@ class ProgressMeter {
   std::string unit_;
   std::optional<std::uint64_t> bytes_total_;
   Clock::time_point start_ = Clock::now();
-  Clock::time_point next_draw_ = start_ + std::chrono::milliseconds{500};
+  Clock::time_point next_draw_;
   bool enabled_;
   bool drawn_ = false;
 };

@@ -50,15 +50,23 @@ bool gather_side(dom::element side, Field price, Field size, Fields& fields) {
   return true;
 }
 
-// Takes the known members of an object that is the vendor's header, or one of its levels.
-bool gather_nested(dom::element nested, std::size_t level, Fields& fields) {
+bool gather_header(dom::element header, Fields& fields) {
   dom::object object;
-  if (nested.get(object) != simdjson::SUCCESS) return false;
+  if (header.get(object) != simdjson::SUCCESS) return false;
   for (const auto [key, element] : object) {
-    const std::optional<Field> field = find_field(key);
-    if (field && *field <= Field::ask_sz) {
-      assign(fields[*field < Field::bid_px ? *field : at_level(*field, level)], element);
-    }
+    if (const std::optional<Field> field = find_field(key)) assign(fields[*field], element);
+  }
+  return true;
+}
+
+bool gather_level(dom::element level, std::size_t index, Fields& fields) {
+  dom::object object;
+  if (level.get(object) != simdjson::SUCCESS) return false;
+  for (const auto [key, element] : object) {
+    if (key == "bid_px") assign(fields[at_level(Field::bid_px, index)], element);
+    if (key == "ask_px") assign(fields[at_level(Field::ask_px, index)], element);
+    if (key == "bid_sz") assign(fields[at_level(Field::bid_sz, index)], element);
+    if (key == "ask_sz") assign(fields[at_level(Field::ask_sz, index)], element);
   }
   return true;
 }
@@ -70,7 +78,7 @@ bool gather_levels(dom::element list, Fields& fields) {
     fields[Field::bid_px].kind = fields[Field::ask_px].kind = FieldValue::Kind::null;
   std::size_t index = 0;
   for (auto level = levels.begin(); level != levels.end() && index < kBookDepth; ++level, ++index) {
-    if (!gather_nested(*level, index, fields)) return false;
+    if (!gather_level(*level, index, fields)) return false;
   }
   return true;
 }
@@ -97,7 +105,7 @@ ObjectShape gather_object(dom::object object, Fields& fields) {
         shape.fault = "asks is not a list of [price, size]";
     } else if (key == "hd") {
       shape.has_header = true;
-      if (!gather_nested(element, 0, fields)) shape.fault = "hd is not an object";
+      if (!gather_header(element, fields)) shape.fault = "hd is not an object";
     } else if (key == "levels" && !gather_levels(element, fields)) {
       shape.fault = "levels is not a list of objects";
     }

@@ -7,7 +7,8 @@ Parsed<Scale> ScaleEvidence::scale(Scale earlier, bool numeric_times) const {
   constexpr double kOneCent = 1e7;  // in billionths; in units, more than anything costs
   if (units_ && billionths_) return {.fault = "some prices are in units, and some in billionths"};
   if (units_) return {Scale::units};
-  if (billionths_ && exponent_) {
+  // A spreadsheet would have spoiled an epoch time as well.
+  if (billionths_ && exponent_ && !numeric_times) {
     return {.fault =
                 "a spreadsheet has rounded its prices, as in 4.80475E+12; use the original file"};
   }

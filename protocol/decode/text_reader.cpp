@@ -62,6 +62,8 @@ const Record* TextReader::vendor_record(Spelling spelling) {
     case Family::unknown:
       break;
   }
+  // Even a type that is yet to be invented has a header. A row of totals has none.
+  vendor_header(true);
   return unless_failed(accept(OtherRecord{}));
 }
 

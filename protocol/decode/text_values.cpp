@@ -28,8 +28,26 @@ bool says_missing(std::string_view text) {
   return text.empty() || equal_ignoring_case(text, "nan") || text == "NaT";
 }
 
+// 1.703545260000722368E+18, if it has more digits than the 15 that a spreadsheet keeps.
+std::optional<UnixNanos> scientific_time(std::string_view text) {
+  constexpr std::size_t kDecimalsLeast = 15;
+  constexpr std::size_t kDecimalsMost = 18;
+  std::uint64_t nanos = 0;
+  if (take_digits(text, nanos) != 1 || !text.starts_with('.')) return std::nullopt;
+  text.remove_prefix(1);
+  std::size_t decimals = take_digits(text, nanos);
+  if (decimals < kDecimalsLeast || decimals > kDecimalsMost || !equal_ignoring_case(text, "e+18"))
+    return std::nullopt;
+  for (; decimals < kDecimalsMost; ++decimals) nanos *= 10;
+  if (time_of(nanos) == kNoTime) return std::nullopt;
+  return time_of(nanos);
+}
+
 std::optional<UnixNanos> time_in(const FieldValue& value) {
-  if (value.kind == ValueKind::text) return parse_time(value.text);
+  if (value.kind == ValueKind::text) {
+    const std::optional<UnixNanos> time = parse_time(value.text);
+    return time ? time : scientific_time(value.text);
+  }
   if (value.kind != ValueKind::natural && value.kind != ValueKind::real) return std::nullopt;
   // By way of its shortest decimals, so that 1704205800.1 is a tenth past the second exactly.
   std::array<char, 32> digits{};

@@ -231,8 +231,15 @@ TEST_CASE("Whole prices in CSV take their scale from what the file shows, or are
              mentions(" 4500x1"));
   CHECK_THAT(read({"2024-01-02T12:00Z,4.80475E+12,4.805E+12"}),
              mentions("a spreadsheet has rounded its prices"));
+  CHECK_THAT(read({"1.704196800000000005E+18,4.80475E+12,4.805E+12"}), mentions("+5 4804.75x1"));
   CHECK_THAT(read({"1.70355E+18,1.5,2"}), mentions("rounded by a spreadsheet"));
   CHECK_THAT(read({"45293.5,1.5,2"}), mentions("a spreadsheet's day number"));
+}
+
+TEST_CASE("A row of totals is not taken for a record of a new type") {
+  const Lines lines = decode_file("ts_recv,rtype,symbol\n1704196800,50,A\nTotal,50,\n");
+  CHECK(lines.at(0) == "other ");
+  CHECK_THAT(lines.at(1), mentions("f:3: ts_recv \"Total\" is not a time"));
 }
 
 TEST_CASE("A bad row of the vendor's CSV is named, and the other rows are kept") {
