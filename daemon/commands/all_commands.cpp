@@ -1,4 +1,16 @@
-
+#include "daemon/commands/check.hpp"
+#include "daemon/commands/command.hpp"
+#include "daemon/commands/ctl.hpp"
+#include "daemon/commands/demo.hpp"
+#include "daemon/commands/explain.hpp"
+#include "daemon/commands/feed.hpp"
+#include "daemon/commands/keygen.hpp"
+#include "daemon/commands/price.hpp"
+#include "daemon/commands/replay.hpp"
+#include "daemon/commands/run.hpp"
+#include "daemon/commands/tail.hpp"
+#include "daemon/commands/top.hpp"
+#include "daemon/commands/verify.hpp"
 
 namespace strikeflow {
 
