@@ -45,16 +45,29 @@ def dbn_seeds() -> Iterator[bytes]:
     yield record(400, 0x13, {200: b"ESM4 C5250", 304: b"OCEFPS", 374: b"C"})
     yield record(528, 0x13, {238: b"ESM4", 335: b"ES", 487: b"F"})
     for version, mapping in enumerate(({38: b"A"}, {89: b"B"}, {17: b"C", 89: b"7"}), start=1):
-        stream = metadata(version) + book + record(80 if version == 1 else 176, 0x16, mapping) + book
+        stream = (
+            metadata(version) + book + record(80 if version == 1 else 176, 0x16, mapping) + book
+        )
         yield from (stream, zstd(stream[:500]) + zstd(stream[500:]))
 
 
 def vendor_records(*, pretty: bool) -> Iterator[tuple[Fields, Fields]]:
     """Each as its header and its other fields."""
     time, price = (ISO_NOON, "4805.250000000") if pretty else (str(NOON), "4805250000000")
-    level = dict(bid_px=price, ask_px=None if pretty else str(NO_PRICE), bid_sz=1, ask_sz=0, bid_ct=1, ask_ct=0)
-    book: Fields = dict(action="T", side="B", depth=0, price=price, size=3, flags=130, ts_in_delta=-5, sequence=1)
-    option: Fields = dict(raw_symbol="ESM4 P5250", instrument_class="P", strike_price=price, cfi="OPAFPS")
+    level = dict(
+        bid_px=price,
+        ask_px=None if pretty else str(NO_PRICE),
+        bid_sz=1,
+        ask_sz=0,
+        bid_ct=1,
+        ask_ct=0,
+    )
+    book: Fields = dict(
+        action="T", side="B", depth=0, price=price, size=3, flags=130, ts_in_delta=-5, sequence=1
+    )
+    option: Fields = dict(
+        raw_symbol="ESM4 P5250", instrument_class="P", strike_price=price, cfi="OPAFPS"
+    )
     bodies: dict[int, Fields] = {
         10: book | dict(levels=[level] * 10, symbol="ESH4"),
         1: book | dict(levels=[level], ts_out=time),
@@ -93,7 +106,11 @@ def csv_seeds() -> Iterator[bytes]:
             row = flat(header, body)
             cells = ",".join("" if value is None else str(value) for value in row.values())
             text = f"{','.join(row)}\n{cells}\n{cells}\n"
-            yield from (text.encode(), zstd(text.encode()), text.replace(",", "\t").encode("utf-16"))
+            yield from (
+                text.encode(),
+                zstd(text.encode()),
+                text.replace(",", "\t").encode("utf-16"),
+            )
             saved = text.replace(",", '";"').replace("\n", '"\r\n"').replace("4805.25", "4.805,25")
             yield f'\ufeffA title\r\n\r\n"{saved[:-1]}'.encode()
     values = (ISO_NOON, "Fri, March 15, 2024 4:00 PM -04:00", "15.03.2024", "1 234,5%", "250ms")

@@ -143,7 +143,8 @@ std::unique_ptr<ByteStream> ByteStream::open(const std::string& path) {
   });
 }
 
-std::unique_ptr<ByteStream> ByteStream::open(std::shared_ptr<FileFacts> facts, Source source) {
+std::unique_ptr<ByteStream> ByteStream::open(const std::shared_ptr<FileFacts>& facts,
+                                             Source source) {
   constexpr std::size_t kMagicBytes = 8;
   auto stream = std::make_unique<ByteStream>(facts, std::move(source));
   stream->extend_to(kMagicBytes);

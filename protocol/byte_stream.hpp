@@ -76,7 +76,7 @@ class ByteStream final : public ByteWindow {
 
   // "-" is standard input. Throws std::system_error, here or later, if the file cannot be read.
   static std::unique_ptr<ByteStream> open(const std::string& path);
-  static std::unique_ptr<ByteStream> open(std::shared_ptr<FileFacts> facts, Source source);
+  static std::unique_ptr<ByteStream> open(const std::shared_ptr<FileFacts>& facts, Source source);
 
   ByteStream(std::shared_ptr<FileFacts> facts, Source source);
 

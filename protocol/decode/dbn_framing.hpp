@@ -15,7 +15,7 @@ namespace strikeflow::decode {
 template <class Wire>
 Wire load(std::string_view bytes) {
   Wire wire;
-  std::memcpy(&wire, bytes.data(), sizeof wire);
+  std::memcpy(&wire, &bytes.front(), sizeof wire);
   return wire;
 }
 

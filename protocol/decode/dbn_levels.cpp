@@ -2,7 +2,9 @@
 // twenty divisions, one at a time, would take longer than all the rest of decoding.
 #include "protocol/decode/dbn_levels.hpp"
 
+#include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "protocol/dbn.hpp"
 #include "protocol/decode/record_reader.hpp"
@@ -39,7 +41,7 @@ HWY_INLINE void convert_run(const char* wire, std::size_t first, Levels& levels)
   const hn::CappedTag<std::int64_t, kCount> words;
   const hn::RebindToUnsigned<decltype(words)> bits;
   for (std::size_t at = first; at < first + kCount; at += hn::Lanes(words)) {
-    hn::Vec<decltype(words)> bid, ask, sizes, counts;
+    hn::Vec<decltype(words)> bid, ask, sizes, counts;  // NOLINT(readability-isolate-declaration)
     hn::LoadInterleaved4(words,
                          reinterpret_cast<const std::int64_t*>(wire + at * sizeof(dbn::Level)), bid,
                          ask, sizes, counts);
@@ -52,6 +54,12 @@ HWY_INLINE void convert_run(const char* wire, std::size_t first, Levels& levels)
 
 void convert_ten_levels(const char* wire, Levels& levels) {
   static_assert(kBookDepth == 8 + 2);
+#if HWY_TARGET == HWY_EMU128 || HWY_TARGET == HWY_SCALAR
+  // These read whole words, which must be aligned.
+  std::array<std::int64_t, kBookDepth * sizeof(dbn::Level) / sizeof(std::int64_t)> aligned{};
+  std::memcpy(aligned.data(), wire, sizeof aligned);
+  wire = reinterpret_cast<const char*>(aligned.data());
+#endif
   convert_run<8>(wire, 0, levels);
   convert_run<2>(wire, 8, levels);
 }

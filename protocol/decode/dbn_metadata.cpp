@@ -54,7 +54,7 @@ class DbnMetadata::Cursor {
   Value take() {
     Value value{};
     const std::string_view bytes = take(sizeof value);
-    if (!overrun_) std::memcpy(&value, bytes.data(), sizeof value);
+    if (!overrun_) std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
 

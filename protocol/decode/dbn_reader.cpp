@@ -137,7 +137,7 @@ const Record* DbnReader::read_record() {
                   restart, size);
   }
   window_->consume(size);
-  return decode(header.rtype, version, {bytes.data(), size});
+  return decode(header.rtype, version, bytes.substr(0, size));
 }
 
 const Record* DbnReader::decode(dbn::RType rtype, int version, std::string_view bytes) {

@@ -34,9 +34,6 @@ class RecordReader {
  protected:
   [[nodiscard]] const std::string& source() const { return source_; }
 
-  // Appends where the latest record is.
-  virtual void append_place(std::string& out) const = 0;
-
   [[nodiscard]] const Record* current() const { return &record_; }
 
   template <class Kind>
@@ -60,6 +57,9 @@ class RecordReader {
   std::string_view shown(std::string_view text);
 
  private:
+  // Appends where the latest record is.
+  virtual void append_place(std::string& out) const = 0;
+
   const Record* reject_with(RejectReason reason, fmt::string_view cause, fmt::format_args args);
 
   std::string source_;

@@ -17,9 +17,9 @@ std::optional<std::uint64_t> natural_in(const FieldValue& value) {
   if (value.kind == ValueKind::natural) return value.natural;
   if (value.kind != ValueKind::text) return std::nullopt;
   std::uint64_t number = 0;
-  const char* const end = value.text.data() + value.text.size();
-  const auto [stop, error] = std::from_chars(value.text.data(), end, number);
-  if (error != std::errc{} || stop != end) return std::nullopt;
+  const std::string_view text = value.text;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || stop != text.data() + text.size()) return std::nullopt;
   return number;
 }
 

@@ -92,9 +92,8 @@ TEST_CASE(
        {with("12]", "true]"), "bid_sz_00 is not a number"},
        {with("[[4800.5,9]]", "[4800.5,9]"), "asks is not a list of [price, size]"},
        {with("12]", std::string(200, '[') + std::string(201, ']')), "too deep"}}));
-  const std::string good = kPlainBook;
-  for (const std::string& payload :
-       {good + '\n' + bad + '\n' + good, '[' + good + ",\n" + bad + ",\n" + good + ']'}) {
+  for (const std::string& payload : {fmt::format("{0}\n{1}\n{0}", kPlainBook, bad),
+                                     fmt::format("[{0},\n{1},\n{0}]", kPlainBook, bad)}) {
     CAPTURE(payload);
     const Lines lines = decode_payload(payload);
     REQUIRE(lines.size() == 3);
