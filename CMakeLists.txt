@@ -15,6 +15,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(protocol)
 add_subdirectory(kernels)
+add_subdirectory(library)
 add_subdirectory(daemon)
 add_subdirectory(deploy)
 

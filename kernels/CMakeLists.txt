@@ -12,3 +12,8 @@ if(STRIKEFLOW_HAS_CUDA)
   # The static runtime looks for the driver only when it is first called.
   target_link_libraries(strikeflow_kernels PUBLIC CUDA::cudart_static)
 endif()
+
+# The installed library is a shared one, made of these objects.
+set_target_properties(strikeflow_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(strikeflow_kernels PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>")

@@ -3,9 +3,11 @@
 #include <array>
 #include <cmath>
 #include <stdexcept>
+#include <type_traits>
 #include <vector>
 
 #include "kernels/backend.hpp"
+#include "kernels/cpu/european.hpp"
 #include "kernels/lanes/common.hpp"
 #include "kernels/validity.hpp"
 #include "kernels/valuer.hpp"
@@ -36,7 +38,7 @@ bool fits_single_precision(const Option& option) {
          std::max(std::abs(option.rate), std::abs(kernels::yield_of(option))) * option.years < 2;
 }
 
-Route route_of_valid(const Option& option, Precision precision) {
+[[gnu::always_inline]] inline Route route_of_valid(const Option& option, Precision precision) {
   if (option.years == 0) return Route::expired;
   const ValuerKind kind = kernels::valuer_kind(option);
   if (precision == Precision::f32 && fits_single_precision(option)) {
@@ -58,7 +60,8 @@ Valuation valuation_without_valuer(const Option& option, Route route) {
 struct PriceQuestion {
   using Answer = double;
 
-  static Route route(const Option& option, double /*price*/, Precision precision) {
+  [[gnu::always_inline]] static Route route(const Option& option, double /*price*/,
+                                            Precision precision) {
     const bool valid = !kernels::fault_in_terms(option) && !kernels::fault_in_vol(option);
     return valid ? route_of_valid(option, precision) : Route::invalid;
   }
@@ -118,7 +121,13 @@ class Pricer::Implementation {
   void answer(std::span<const Option> options, std::span<const double> prices,
               std::span<typename Question::Answer> answers) {
     require_one_length(options.size(), answers.size());
-    for (std::size_t first = 0; first < options.size(); first += kMostSorted) {
+    std::size_t first = 0;
+    if constexpr (!std::is_same_v<Question, VolQuestion>) {
+      if (settings_.backend == Backend::cpu && settings_.precision == Precision::f64) {
+        first = kernels::cpu::answer_plain_front(options, answers);
+      }
+    }
+    for (; first < options.size(); first += kMostSorted) {
       const std::size_t count = std::min(kMostSorted, options.size() - first);
       answer_part<Question>(options.subspan(first, count),
                             prices.empty() ? prices : prices.subspan(first, count),
@@ -174,9 +183,9 @@ class Pricer::Implementation {
     if (!made) {
       PricerSettings settings = settings_;
       settings.precision = route >= Route::closed_form_f32 ? Precision::f32 : Precision::f64;
-      const ValuerKind kind = route == Route::closed_form_f32 ? ValuerKind::closed_form
-                              : route == Route::tree_f32      ? ValuerKind::tree
-                                                              : static_cast<ValuerKind>(route);
+      auto kind = static_cast<ValuerKind>(route);
+      if (route == Route::closed_form_f32) kind = ValuerKind::closed_form;
+      if (route == Route::tree_f32) kind = ValuerKind::tree;
       made = kernels::make_valuer(kind, settings);
     }
     return *made;

@@ -60,7 +60,8 @@ class TreeVolSearch {
     const double step = std::abs(next - vol_);
     if (step < 1e-12 * vol_ && stride < 1e-4 * vol_) return next;
     const bool stalls = ++rounds_ > 3 && step > 0.5 * last_stride_;
-    if (stalls || !(next > low_ && next < std::min(high_, 4 * vol_))) {
+    const bool inside = next > low_ && next < std::min(high_, 4 * vol_);
+    if (stalls || !inside) {
       next = std::min(2 * vol_, 0.5 * (low_ + high_));
     }
     if (high_ - low_ < 1e-13 * vol_ && !std::isnan(miss)) return next;

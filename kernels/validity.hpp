@@ -23,8 +23,9 @@ struct Fault {
 
 constexpr bool is_magnitude(double x) { return x >= kLeastMagnitude && x <= kMostMagnitude; }
 
-// Of everything but the vol.
-inline std::optional<Fault> fault_in_terms(const Option& option) {
+// Of everything but the vol. It runs for every option of a batch, so each condition starts with the
+// part that seldom holds, and that a processor predicts.
+[[gnu::always_inline]] inline std::optional<Fault> fault_in_terms(const Option& option) {
   if (option.model > Model::bachelier) return Fault{"model", "is unknown"};
   if (option.style > Style::american) return Fault{"style", "is unknown"};
   if (option.right > Right::put) return Fault{"right", "is unknown"};
@@ -42,15 +43,13 @@ inline std::optional<Fault> fault_in_terms(const Option& option) {
   }
   constexpr std::string_view kRateCause = "times years must be between -100 and 100";
   if (!(std::abs(option.rate * option.years) <= kMostRateYears)) return Fault{"rate", kRateCause};
-  if (option.model == Model::bsm) {
-    if (!(std::abs(option.yield * option.years) <= kMostRateYears)) {
-      return Fault{"yield", kRateCause};
-    }
-    for (const Dividend& dividend : option.dividends) {
-      if (!(std::isfinite(dividend.years) && std::isfinite(dividend.amount)) ||
-          dividend.amount < 0) {
-        return Fault{"dividends", "must have finite times, and amounts of 0 or above"};
-      }
+  if (!(std::abs(option.yield * option.years) <= kMostRateYears) && option.model == Model::bsm) {
+    return Fault{"yield", kRateCause};
+  }
+  for (const Dividend& dividend : option.dividends) {
+    const bool finite = std::isfinite(dividend.years) && std::isfinite(dividend.amount);
+    if ((!finite || dividend.amount < 0) && option.model == Model::bsm) {
+      return Fault{"dividends", "must have finite times, and amounts of 0 or above"};
     }
   }
   if (option.steps > 0) {
@@ -60,8 +59,8 @@ inline std::optional<Fault> fault_in_terms(const Option& option) {
   return std::nullopt;
 }
 
-inline std::optional<Fault> fault_in_vol(const Option& option) {
-  if (!(option.vol >= 0 && option.vol <= kMostMagnitude)) {
+[[gnu::always_inline]] inline std::optional<Fault> fault_in_vol(const Option& option) {
+  if (std::isnan(option.vol) || option.vol < 0 || option.vol > kMostMagnitude) {
     return Fault{"vol", "must be 0 or above (up to 1e50)"};
   }
   if (option.steps > 0 && !tree_is_still(option) && !tree_is_sound(option)) {

@@ -1,6 +1,7 @@
 // One way to value options, on one back end. Pricer sorts a batch among these.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -25,11 +26,10 @@ enum class ValuerKind : std::uint8_t { closed_form, tree, american, dividends };
 
 // Whether the spot drops before the option expires.
 inline bool meets_dividend(const Option& option) {
-  if (option.model != Model::bsm) return false;
-  for (const Dividend& dividend : option.dividends) {
-    if (dividend.amount > 0 && dividend.years >= 0 && dividend.years <= option.years) return true;
-  }
-  return false;
+  if (option.dividends.empty() || option.model != Model::bsm) return false;
+  return std::ranges::any_of(option.dividends, [&](const Dividend& dividend) {
+    return dividend.amount > 0 && dividend.years >= 0 && dividend.years <= option.years;
+  });
 }
 
 inline ValuerKind valuer_kind(const Option& option) {

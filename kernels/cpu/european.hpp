@@ -1,6 +1,7 @@
 // European closed forms and implied vols on the CPU.
 #pragma once
 
+#include <cstddef>
 #include <span>
 
 #include "strikeflow/pricing.hpp"
@@ -14,5 +15,10 @@ void european_valuations(std::span<const Option> options, std::span<Valuation> v
                          Precision precision);
 void european_vols(std::span<const Option> options, std::span<const double> prices,
                    std::span<ImpliedVol> vols);
+
+// For any options: answers in double precision for as many from the front as are plainly valid
+// closed forms, and gives their number. Checking one at a time would take half as long again.
+std::size_t answer_plain_front(std::span<const Option> options, std::span<double> prices);
+std::size_t answer_plain_front(std::span<const Option> options, std::span<Valuation> valuations);
 
 }  // namespace strikeflow::kernels::cpu

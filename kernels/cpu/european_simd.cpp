@@ -1,8 +1,10 @@
 // A lane holds consecutive options, of any mix of models.
 #include <algorithm>
 #include <array>
+#include <cstddef>
 
 #include "kernels/cpu/european.hpp"
+#include "kernels/validity.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/european_simd.cpp"
@@ -12,15 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace strikeflow::kernels::HWY_NAMESPACE {
 namespace {
 
-template <class Real>
-using Column = std::array<NumberOf<Real>, kLaneCount<Real>>;
-
-template <class Real>
-STRIKEFLOW_INLINE Column<Real> column_of(const Real& lanes) {
-  Column<Real> column;  // NOLINT(*-member-init)
-  store(canonical(lanes), column.data());
-  return column;
-}
+#include "kernels/cpu/option_words.inl"
 
 template <class Real>
 struct OptionLanes {
@@ -29,122 +23,177 @@ struct OptionLanes {
   MaskOf<Real> on_spot, normal;
 };
 
-// Lanes past the last option repeat it.
 template <class Real>
-OptionLanes<Real> lanes_of(std::span<const Option> options) {
-  using Number = NumberOf<Real>;
-  Column<Real> models, rights, underlyings, strikes, years, rates, yields, vols;  // NOLINT
-  for (std::size_t lane = 0; lane < kLaneCount<Real>; ++lane) {
-    const Option& option = options[std::min(lane, options.size() - 1)];
-    models[lane] = static_cast<Number>(option.model);
-    rights[lane] = static_cast<Number>(option.right);
-    underlyings[lane] = static_cast<Number>(option.underlying);
-    strikes[lane] = static_cast<Number>(option.strike);
-    years[lane] = static_cast<Number>(option.years);
-    rates[lane] = static_cast<Number>(option.rate);
-    yields[lane] = static_cast<Number>(option.yield);
-    vols[lane] = static_cast<Number>(option.vol);
-  }
-  const Real model = load<Real>(models.data());
-  const Real rate = load<Real>(rates.data());
-  const auto on_spot = model == Real(static_cast<Number>(Model::bsm));
-  const auto call = load<Real>(rights.data()) == Real(static_cast<Number>(Right::call));
-  return {.horizon = horizon_of(load<Real>(years.data()), rate,
-                                select(on_spot, load<Real>(yields.data()), rate)),
-          .sign = select(call, Real(1), Real(-1)),
-          .underlying = load<Real>(underlyings.data()),
-          .strike = load<Real>(strikes.data()),
-          .vol = load<Real>(vols.data()),
+OptionLanes<Real> lanes_of(const OptionWords<Real>& words) {
+  const auto& [kinds, underlyings, strikes, years, rates, yields, vols, dividends] = words;
+  const Real model = byte_of<Real, offsetof(Option, model)>(kinds);
+  const Real right = byte_of<Real, offsetof(Option, right)>(kinds);
+  const Real rate = from_column<Real>(rates);
+  const auto on_spot = model == Real(static_cast<int>(Model::bsm));
+  return {.horizon = horizon_of(from_column<Real>(years), rate,
+                                select(on_spot, from_column<Real>(yields), rate)),
+          .sign = select(right == Real(static_cast<int>(Right::call)), Real(1), Real(-1)),
+          .underlying = from_column<Real>(underlyings),
+          .strike = from_column<Real>(strikes),
+          .vol = from_column<Real>(vols),
           .on_spot = on_spot,
-          .normal = model == Real(static_cast<Number>(Model::bachelier))};
+          .normal = model == Real(static_cast<int>(Model::bachelier))};
 }
 
-// Calls `write(index, columns, lane)` for each option, last with what `keep` takes of the figures
-// of its own model.
-template <class Real, class Keep, class Write>
-STRIKEFLOW_INLINE void for_each_figures(std::span<const Option> options, const Keep& keep,
-                                        const Write& write) {
-  for (std::size_t first = 0; first < options.size(); first += kLaneCount<Real>) {
-    const std::size_t end = std::min(options.size(), first + kLaneCount<Real>);
-    const OptionLanes<Real> lanes = lanes_of<Real>(options.subspan(first, end - first));
-    if (!all(lanes.normal)) {
-      const auto columns = keep(black_figures(lanes.horizon, lanes.sign, lanes.underlying,
-                                              lanes.strike, lanes.vol, lanes.on_spot));
-      for (std::size_t index = first; index < end; ++index) write(index, columns, index - first);
-    }
-    if (any(lanes.normal)) {
-      const auto columns = keep(
-          bachelier_figures(lanes.horizon, lanes.sign, lanes.underlying, lanes.strike, lanes.vol));
-      for (std::size_t index = first; index < end; ++index) {
-        if (options[index].model == Model::bachelier) write(index, columns, index - first);
-      }
-    }
+// Calls `work(lanes, first, results)` for each lane of options. It writes a whole lane of results.
+template <class Real, class Result, class Work>
+void for_each_lane(std::span<const Option> options, std::span<Result> results, const Work& work) {
+  constexpr std::size_t kCount = kLaneCount<Real>;
+  const std::size_t whole = options.size() / kCount * kCount;
+  for (std::size_t first = 0; first < whole; first += kCount) {
+    work(lanes_of(OptionWords<Real>{&options[first]}), first, &results[first]);
+  }
+  if (whole == options.size()) return;
+  std::array<Option, kCount> padded;
+  padded.fill(options.back());
+  std::ranges::copy(options.subspan(whole), padded.begin());
+  std::array<Result, kCount> found{};
+  work(lanes_of(OptionWords<Real>{padded.data()}), whole, found.data());
+  std::copy_n(found.begin(), options.size() - whole, &results[whole]);
+}
+
+template <class Record>
+STRIKEFLOW_INLINE void prefetch(std::span<Record> records) {
+  const auto bytes = std::as_bytes(records);
+  for (std::size_t line = 0; line < bytes.size(); line += 64) __builtin_prefetch(&bytes[line]);
+}
+
+// As for_each_lane, for whole lanes, as long as they are plain. Gives the number of options done.
+template <class Real, class Result, class Work>
+std::size_t for_plain_lanes(std::span<const Option> options, std::span<Result> results,
+                            const Work& work) {
+  constexpr std::size_t kCount = kLaneCount<Real>;
+  std::size_t first = 0;
+  for (; first + kCount <= options.size(); first += kCount) {
+    const OptionWords<Real> words{&options[first]};
+    if (!all_plain(words)) break;
+    prefetch(results.subspan(first, kCount));
+    const OptionLanes<Real> lanes = lanes_of(words);
+    prefetch(options.subspan(std::min(first + kCount, options.size() - kCount), kCount));
+    work(lanes, first, &results[first]);
+  }
+  return first;
+}
+
+template <class Real>
+STRIKEFLOW_INLINE Figures<Real> black_figures_of(const OptionLanes<Real>& lanes) {
+  return black_figures(lanes.horizon, lanes.sign, lanes.underlying, lanes.strike, lanes.vol,
+                       lanes.on_spot);
+}
+
+template <class Real>
+HWY_NOINLINE Figures<Real> mixed_figures_of(const OptionLanes<Real>& lanes) {
+  const auto& normal = lanes.normal;
+  const Figures<Real> other =
+      bachelier_figures(lanes.horizon, lanes.sign, lanes.underlying, lanes.strike, lanes.vol);
+  if (all(normal)) return other;
+  const Figures<Real> black = black_figures_of(lanes);
+  return {select(normal, other.price, black.price), select(normal, other.delta, black.delta),
+          select(normal, other.gamma, black.gamma), select(normal, other.vega, black.vega),
+          select(normal, other.theta, black.theta), select(normal, other.rho, black.rho),
+          select(normal, other.vanna, black.vanna), select(normal, other.volga, black.volga),
+          select(normal, other.charm, black.charm)};
+}
+
+template <class Real>
+void price_lane(const OptionLanes<Real>& lanes, std::size_t /*first*/, double* prices) {
+  Column<Real> column;  // NOLINT(*-member-init)
+  to_column(any(lanes.normal) ? mixed_figures_of(lanes).price : black_figures_of(lanes).price,
+            column);
+  std::ranges::copy(column, prices);
+}
+
+template <class Real>
+STRIKEFLOW_INLINE void write_valuations(const Figures<Real>& figures, Valuation* valuations) {
+  alignas(64) Figures<Column<Real>> columns;  // NOLINT(*-member-init)
+  to_column(figures.price, columns.price);
+  to_column(figures.delta, columns.delta);
+  to_column(figures.gamma, columns.gamma);
+  to_column(figures.vega, columns.vega);
+  to_column(figures.theta, columns.theta);
+  to_column(figures.rho, columns.rho);
+  to_column(figures.vanna, columns.vanna);
+  to_column(figures.volga, columns.volga);
+  to_column(figures.charm, columns.charm);
+  copy_transposed<kWords, kLaneCount<Real>>(&columns, kLaneCount<Real>, valuations,
+                                            sizeof(Valuation) / sizeof(double));
+  for (std::size_t lane = 0; lane < kLaneCount<Real>; ++lane) {
+    valuations[lane].charm = columns.charm[lane];
+    valuations[lane].status = PriceStatus::ok;
   }
 }
 
 template <class Real>
-void price_europeans_in(std::span<const Option> options, std::span<double> prices) {
-  for_each_figures<Real>(
-      options, [](const Figures<Real>& figures) { return column_of(figures.price); },
-      [&](std::size_t index, const Column<Real>& column, std::size_t lane) {
-        prices[index] = column[lane];
-      });
+void value_lane(const OptionLanes<Real>& lanes, std::size_t /*first*/, Valuation* valuations) {
+  if (any(lanes.normal)) {
+    write_valuations(mixed_figures_of(lanes), valuations);
+  } else {
+    write_valuations(black_figures_of(lanes), valuations);
+  }
 }
 
 template <class Real>
-void value_europeans_in(std::span<const Option> options, std::span<Valuation> valuations) {
-  using Columns = Figures<Column<Real>>;
-  for_each_figures<Real>(
-      options,
-      [](const Figures<Real>& f) {
-        return Columns{column_of(f.price), column_of(f.delta), column_of(f.gamma),
-                       column_of(f.vega),  column_of(f.theta), column_of(f.rho),
-                       column_of(f.vanna), column_of(f.volga), column_of(f.charm)};
-      },
-      [&](std::size_t index, const Columns& c, std::size_t lane) {
-        valuations[index] = {c.price[lane], c.delta[lane],  c.gamma[lane], c.vega[lane],
-                             c.theta[lane], c.rho[lane],    c.vanna[lane], c.volga[lane],
-                             c.charm[lane], PriceStatus::ok};
-      });
+void imply_lane(const OptionLanes<Real>& lanes, const Real& price, ImpliedVol* vols) {
+  const auto& [horizon, sign, underlying, strike, unused, on_spot, normal] = lanes;
+  Implied<Real> implied{0.0, 0.0};
+  if (!all(normal)) {
+    // A NaN price keeps the other model's lanes out of the iteration.
+    implied =
+        black_implied_vol(horizon, sign, underlying, strike, select(normal, Real(kNaN), price));
+  }
+  if (any(normal)) {
+    const Implied<Real> other = bachelier_implied_vol(horizon, sign, underlying, strike, price);
+    implied = {select(normal, other.vol, implied.vol),
+               select(normal, other.status, implied.status)};
+  }
+  Implied<Column<Real>> columns;  // NOLINT(*-member-init)
+  to_column(implied.vol, columns.vol);
+  to_column(implied.status, columns.status);
+  for (std::size_t lane = 0; lane < kLaneCount<Real>; ++lane) {
+    vols[lane] = implied_vol_of({columns.vol[lane], columns.status[lane]});
+  }
 }
+
+using Doubles = Lanes<double>;
+using Floats = Lanes<float, 2>;
 
 void price_europeans(std::span<const Option> options, std::span<double> prices,
                      Precision precision) {
-  if (precision == Precision::f64) return price_europeans_in<Lanes<double>>(options, prices);
-  price_europeans_in<Lanes<float, 2>>(options, prices);
+  if (precision == Precision::f64) {
+    for_each_lane<Doubles>(options, prices, price_lane<Doubles>);
+  } else {
+    for_each_lane<Floats>(options, prices, price_lane<Floats>);
+  }
 }
 
 void value_europeans(std::span<const Option> options, std::span<Valuation> valuations,
                      Precision precision) {
-  if (precision == Precision::f64) return value_europeans_in<Lanes<double>>(options, valuations);
-  value_europeans_in<Lanes<float, 2>>(options, valuations);
+  if (precision == Precision::f64) {
+    for_each_lane<Doubles>(options, valuations, value_lane<Doubles>);
+  } else {
+    for_each_lane<Floats>(options, valuations, value_lane<Floats>);
+  }
+}
+
+std::size_t price_plain(std::span<const Option> options, std::span<double> prices) {
+  return for_plain_lanes<Doubles>(options, prices, price_lane<Doubles>);
+}
+
+std::size_t value_plain(std::span<const Option> options, std::span<Valuation> valuations) {
+  return for_plain_lanes<Doubles>(options, valuations, value_lane<Doubles>);
 }
 
 void imply_europeans(std::span<const Option> options, std::span<const double> prices,
                      std::span<ImpliedVol> vols) {
-  using Real = Lanes<double>;
-  for (std::size_t first = 0; first < options.size(); first += kLaneCount<Real>) {
-    const std::size_t count = std::min(options.size() - first, kLaneCount<Real>);
-    const OptionLanes<Real> lanes = lanes_of<Real>(options.subspan(first, count));
-    const Real price = load<Real>(&prices[first], count);
-    Implied<Real> implied{0.0, 0.0};
-    if (!all(lanes.normal)) {
-      // A NaN price keeps the other model's lanes out of the iteration.
-      implied = black_implied_vol(lanes.horizon, lanes.sign, lanes.underlying, lanes.strike,
-                                  select(lanes.normal, Real(kNaN), price));
-    }
-    if (any(lanes.normal)) {
-      const Implied<Real> normal =
-          bachelier_implied_vol(lanes.horizon, lanes.sign, lanes.underlying, lanes.strike, price);
-      implied = {select(lanes.normal, normal.vol, implied.vol),
-                 select(lanes.normal, normal.status, implied.status)};
-    }
-    const Column<Real> vol = column_of(implied.vol);
-    const Column<Real> status = column_of(implied.status);
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      vols[first + lane] = implied_vol_of({vol[lane], status[lane]});
-    }
-  }
+  for_each_lane<Doubles>(
+      options, vols, [&](const OptionLanes<Doubles>& lanes, std::size_t first, ImpliedVol* found) {
+        imply_lane(lanes, load<Doubles>(&prices[first], prices.size() - first), found);
+      });
 }
 
 }  // namespace
@@ -157,6 +206,17 @@ namespace strikeflow::kernels {
 HWY_EXPORT(price_europeans);
 HWY_EXPORT(value_europeans);
 HWY_EXPORT(imply_europeans);
+HWY_EXPORT(price_plain);
+HWY_EXPORT(value_plain);
+
+std::size_t cpu::answer_plain_front(std::span<const Option> options, std::span<double> prices) {
+  return HWY_DYNAMIC_DISPATCH(price_plain)(options, prices);
+}
+
+std::size_t cpu::answer_plain_front(std::span<const Option> options,
+                                    std::span<Valuation> valuations) {
+  return HWY_DYNAMIC_DISPATCH(value_plain)(options, valuations);
+}
 
 void cpu::european_prices(std::span<const Option> options, std::span<double> prices,
                           Precision precision) {

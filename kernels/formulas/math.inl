@@ -1,7 +1,7 @@
 // Elementary functions and the normal distribution, from operations that every target rounds alike.
 // Coefficients are near-minimax fits of relative error, lowest power first.
 
-inline constexpr double kRootTwo = 1.4142135623730951;
+inline constexpr double kRootTwo = std::numbers::sqrt2;
 inline constexpr double kRootTwoPi = 2.5066282746310007;
 inline constexpr double kInverseRootTwoPi = 0.3989422804014327;
 
@@ -21,7 +21,7 @@ STRIKEFLOW_INLINE Real polynomial(const Real& x, double lowest, Higher... higher
 }
 
 // log(2) in two parts, so that an exponent times the first is exact.
-template <class Real>
+template <class Real>  // NOLINTNEXTLINE(modernize-use-std-numbers)
 inline constexpr double kLogTwoHigh = kIsDouble<Real> ? 0x1.62e42feep-1 : 0x1.62e4p-1;
 template <class Real>
 inline constexpr double kLogTwoLow =
@@ -36,10 +36,10 @@ struct ExpParts {
 template <class Real>
 STRIKEFLOW_INLINE ExpParts<Real> exp_parts(const Real& x) {
   using Layout = Format<NumberOf<Real>>;
-  using Bits = typename Layout::Bits;
+  using Bits = Layout::Bits;
   // Rounds to a whole number, and leaves the biased exponent in the lowest bits.
   const Real shifter(1.5 * Layout::kWhole + (Layout::kBias - 1));
-  const Real shifted = fma(x, Real(1.4426950408889634), shifter);
+  const Real shifted = fma(x, Real(std::numbers::log2e), shifter);
   const Real twos = shifted - shifter;
   const Real r = fma(twos, Real(-kLogTwoLow<Real>), fma(twos, Real(-kLogTwoHigh<Real>), x));
   const Real half_scale = rearrange_bits<Layout::kFractionBits, ~Bits{0}, Bits{0}>(shifted);

@@ -197,10 +197,8 @@ STRIKEFLOW_INLINE Roots<double> roots_in(const Number* values, const Lattice& la
           root[1] > stand_in ? root[1] : 0.0};
 }
 
-// Of an option whose tree is not sound: NaN, unless it is still. Then the option is a European one
-// that expires on the best of the tree's dates.
-STRIKEFLOW_FUNCTION Figures<double> figures_without_lattice(Option option) {
-  if (!tree_is_still(option)) return {kNaN, kNaN, kNaN, kNaN, kNaN, kNaN, kNaN, kNaN, kNaN};
+// With next to no vol, an option is a European one that expires on the best of the tree's dates.
+STRIKEFLOW_FUNCTION Figures<double> figures_on_best_date(Option option) {
   const double expiry = option.years;
   const double sign = sign_of(option.right);
   double best = 0;
@@ -215,6 +213,12 @@ STRIKEFLOW_FUNCTION Figures<double> figures_without_lattice(Option option) {
   Figures<double> figures = european_figures(option);
   if (option.years < expiry) figures.theta = figures.charm = 0;
   return figures;
+}
+
+// Of an option whose tree is not sound.
+STRIKEFLOW_INLINE Figures<double> figures_without_lattice(const Option& option) {
+  if (tree_is_still(option)) return figures_on_best_date(option);
+  return {kNaN, kNaN, kNaN, kNaN, kNaN, kNaN, kNaN, kNaN, kNaN};
 }
 
 // The first and second derivative at 0 of the parabola through three points.
@@ -243,6 +247,14 @@ STRIKEFLOW_FUNCTION Slopes slopes_in_underlying(const Option& option, const Root
 // `roots` has each TreeVariant, in order.
 STRIKEFLOW_FUNCTION Figures<double> tree_figures(const Option& option, const Roots<double>* roots) {
   const Roots<double>& base = roots[static_cast<int>(TreeVariant::base)];
+  // Between nodes this close, a second difference would be mostly rounding.
+  const double unit = option.model == Model::bachelier ? abs(option.underlying) : 1;
+  if (sqrt(step_variance(option)) < 1e-7 * unit) {
+    Figures<double> figures = figures_on_best_date(option);
+    figures.price = base.at;
+    return figures;
+  }
+
   const Roots<double>& longer = roots[static_cast<int>(TreeVariant::longer)];
   const Roots<double>& more_vol = roots[static_cast<int>(TreeVariant::more_vol)];
   const Roots<double>& most_vol = roots[static_cast<int>(TreeVariant::most_vol)];

@@ -8,7 +8,8 @@
 //   kernels/lanes/scalar.hpp   kernels::scalar, in kernels/cuda/NAME.cu and in ordinary code
 //
 // Both bring the operations of scalar.inl and the fragments math.inl, european.inl and
-// european_vol.inl. kernels/cpu/scalar_math_simd.cpp is the shortest entry point to copy.
+// european_vol.inl. kernels/cpu/scalar_math_simd.cpp is the shortest entry point to copy for the
+// CPU, and kernels/cuda/european.cu for the GPU. CMake finds both kinds by their names.
 //
 // Results are the same bits on every target as long as a formula
 //   - calls nothing but these operations, and spells out each `fma`;
@@ -23,6 +24,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <type_traits>
 #include <utility>
 

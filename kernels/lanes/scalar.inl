@@ -8,11 +8,11 @@ struct LaneTraits {
 };
 
 template <class Real>
-using NumberOf = typename LaneTraits<Real>::Number;
+using NumberOf = LaneTraits<Real>::Number;
 
 // What a comparison gives. Masks combine with &&, || and !.
 template <class Real>
-using MaskOf = typename LaneTraits<Real>::Mask;
+using MaskOf = LaneTraits<Real>::Mask;
 
 template <class Real>
 inline constexpr std::size_t kLaneCount = LaneTraits<Real>::kCount;
@@ -61,3 +61,5 @@ STRIKEFLOW_INLINE Real load(const Real* from) {
 
 STRIKEFLOW_INLINE void store(double value, double* to) { *to = value; }
 STRIKEFLOW_INLINE void store(float value, float* to) { *to = value; }
+
+STRIKEFLOW_INLINE void transpose(double (& /*square*/)[1]) {}

@@ -56,7 +56,10 @@ STRIKEFLOW_INLINE Real load(const NumberOf<Real>* from, std::size_t count) {
 // Writes no more than `count` numbers.
 template <class Real>
 STRIKEFLOW_INLINE void store(const Real& value, NumberOf<Real>* to, std::size_t count) {
-  if (count >= kLaneCount<Real>) return store(value, to);
+  if (count >= kLaneCount<Real>) {
+    store(value, to);
+    return;
+  }
   NumberOf<Real> numbers[kLaneCount<Real>];
   store(value, numbers);
   for (std::size_t lane = 0; lane < count; ++lane) to[lane] = numbers[lane];

@@ -157,6 +157,25 @@ STRIKEFLOW_INLINE Vectors<Number, kVectors> rearrange_bits(const Vectors<Number,
   return result;
 }
 
+// Exchanges the rows and the columns of a square of single vectors.
+template <class Number, std::size_t kSide>
+STRIKEFLOW_INLINE void transpose(Vectors<Number, 1> (&rows)[kSide]) {
+  const hn::ScalableTag<Number> tag;
+#pragma GCC unroll 4
+  for (std::size_t sorted = 1; sorted < kSide; sorted *= 2) {
+    Vectors<Number, 1> dealt[kSide];
+#pragma GCC unroll 8
+    for (std::size_t pair = 0; pair < kSide / 2; ++pair) {
+      const auto low = rows[2 * pair].parts[0];
+      const auto high = rows[2 * pair + 1].parts[0];
+      dealt[pair].parts[0] = hn::ConcatEven(tag, high, low);
+      dealt[kSide / 2 + pair].parts[0] = hn::ConcatOdd(tag, high, low);
+    }
+#pragma GCC unroll 16
+    for (std::size_t row = 0; row < kSide; ++row) rows[row] = dealt[row];
+  }
+}
+
 template <class Real>
   requires std::is_class_v<Real>
 STRIKEFLOW_INLINE Real load(const NumberOf<Real>* from) {

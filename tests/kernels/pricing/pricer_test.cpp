@@ -21,6 +21,8 @@ TEST_CASE("A bad option is invalid, with its field named, and its neighbours are
   };
   const auto [field, spoil] = GENERATE(
       Spoiled{"model", [](Option& o) { o.model = static_cast<Model>(3); }},
+      Spoiled{"right", [](Option& o) { o.right = static_cast<Right>(2); }},
+      Spoiled{"style", [](Option& o) { o.style = static_cast<Style>(2); }},
       Spoiled{"underlying", [](Option& o) { o.underlying = 0; }},
       Spoiled{"underlying", [](Option& o) { o.underlying = std::nan(""); }},
       Spoiled{"strike", [](Option& o) { o.strike = -5; }},
@@ -33,15 +35,30 @@ TEST_CASE("A bad option is invalid, with its field named, and its neighbours are
       Spoiled{"dividends", [](Option& o) { o.dividends = kNegative; }},
       Spoiled{"steps", [](Option& o) { o.steps = 4'000'000'000; }},
       Spoiled{"steps", [](Option& o) { o.steps = 10, o.dividends = kPaid; }});
-  std::array options{kPlainCall, kPlainCall, kPlainCall};
-  spoil(options[1]);
-  CHECK(kernels::fault_in(options[1]).value_or(kernels::Fault{}).field == field);
+  std::vector options(129, kPlainCall);
+  spoil(options[70]);
+  CHECK(kernels::fault_in(options[70]).value_or(kernels::Fault{}).field == field);
   const auto found = greeks_of(options);
-  CHECK(found[1].status == PriceStatus::invalid);
-  CHECK(std::isnan(found[1].price));
-  CHECK(std::isnan(prices_of(options)[1]));
+  CHECK(found[70].status == PriceStatus::invalid);
+  CHECK(std::isnan(found[70].price));
+  CHECK(std::isnan(prices_of(options)[70]));
   CHECK(found[0].price == price_of(kPlainCall));
-  CHECK(found[2].price == price_of(kPlainCall));
+  CHECK(found[71].price == price_of(kPlainCall));
+}
+
+TEST_CASE("An option that is no plain European is not priced as one among many that are") {
+  static constexpr std::array<Dividend, 1> kPaid{{{0.5, 1}}};
+  using Change = void (*)(Option&);
+  const Change change = GENERATE(
+      as<Change>{}, [](Option& o) { o.steps = 3; }, [](Option& o) { o.years = 0; },
+      [](Option& o) { o.style = Style::american, o.right = Right::put; },
+      [](Option& o) { o.dividends = kPaid; });
+  std::vector options(129, kPlainCall);
+  change(options[70]);
+  const Valuation alone = greeks_of(options[70]);
+  const Valuation among = greeks_of(options)[70];
+  CHECK(among.price == alone.price);
+  CHECK(among.status == alone.status);
 }
 
 TEST_CASE("A future ignores a yield, and any option a dividend after its expiry") {

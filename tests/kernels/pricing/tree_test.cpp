@@ -186,5 +186,17 @@ TEST_CASE("With no vol, a tree follows the forward and exercises on its best dat
   CHECK(price_of(put) == Approx(100 * std::exp(-0.5) - 60).epsilon(1e-12));
 }
 
+TEST_CASE("The Greeks of a tree with next to no vol are not rounding noise") {
+  const Valuation found = greeks_of({.model = Model::black76,
+                                     .style = GENERATE(Style::european, Style::american),
+                                     .steps = 100,
+                                     .underlying = 110,
+                                     .strike = 100,
+                                     .years = 1,
+                                     .vol = 1e-11});
+  CHECK(found.price == Approx(10).epsilon(1e-14));
+  CHECK(std::array{found.delta, found.gamma, found.vega} == std::array{1.0, 0.0, 0.0});
+}
+
 }  // namespace
 }  // namespace strikeflow::testing

@@ -1,0 +1,19 @@
+# Installs the library, then builds and runs the example against what was installed.
+set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
+set(example "${CMAKE_CURRENT_BINARY_DIR}/example")
+
+add_test(NAME library-clean COMMAND ${CMAKE_COMMAND} -E rm -rf "${prefix}" "${example}")
+add_test(NAME library-install
+  COMMAND ${CMAKE_COMMAND} --install "${PROJECT_BINARY_DIR}" --component library --prefix "${prefix}")
+add_test(NAME library-example
+  COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test "${PROJECT_SOURCE_DIR}/examples/pricing" "${example}"
+          --build-generator "${CMAKE_GENERATOR}"
+          --build-options "-DCMAKE_PREFIX_PATH=${prefix}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
+            "-DCMAKE_CXX_FLAGS=$<$<BOOL:${STRIKEFLOW_SANITIZE}>:-fsanitize=${STRIKEFLOW_SANITIZE}>"
+          --test-command price_puts)
+
+set_tests_properties(library-clean PROPERTIES FIXTURES_SETUP empty_prefix)
+set_tests_properties(library-install PROPERTIES
+  FIXTURES_REQUIRED empty_prefix FIXTURES_SETUP installed_library)
+set_tests_properties(library-example PROPERTIES FIXTURES_REQUIRED installed_library
+  PASS_REGULAR_EXPRESSION "strike 100  price  6\\.090  delta -0\\.411  vol 0\\.2000")
