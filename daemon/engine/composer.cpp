@@ -98,6 +98,11 @@ bool Composer::sweep_portfolios(Sweep& sweep) {
 
 void Composer::begin(Frame& frame) {
   core::link_risks(*core_);
+  // So that a tick of a shape not seen before seldom has to allocate.
+  constexpr std::size_t kUsualItemsMax = 256;
+  const auto reserve = [](auto&... lists) { (lists.reserve(kUsualItemsMax), ...); };
+  reserve(frame.books, frame.chains, frame.surfaces, frame.risks, frame.legs,
+          ticker_->batch().reads, ticker_->batch().jobs);
   frame_ = &frame;
   frame.market = core_->market;
   ++frame_number_;

@@ -143,9 +143,9 @@ void install(core::Core& core, std::span<Preparation> preparations) {
   }
 }
 
-std::vector<Preparation> preparations_for(core::Core& core, const core::Change& change) {
+void plan_for(core::Core& core, const core::Change& change,
+              std::vector<Preparation>& preparations) {
   core::link_risks(core);
-  std::vector<Preparation> preparations;
   if (const auto* fit = std::get_if<core::Fit>(&change)) {
     if (const core::Series* series = core::find_series(core, fit->chain, fit->symbol)) {
       plan_fit(*series, *fit, preparations);
@@ -155,7 +155,6 @@ std::vector<Preparation> preparations_for(core::Core& core, const core::Change& 
       plan_parameters(*chain, *set, preparations);
     }
   }
-  return preparations;
 }
 
 void install_after(core::Core& core, const core::Change& change,

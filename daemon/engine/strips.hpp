@@ -62,8 +62,8 @@ void prepare(kernels::Ticker& ticker, Preparation& preparation);
 // thread which made the new one frees the old.
 void install(core::Core& core, std::span<Preparation> preparations);
 
-// What a fit or a `set` will need, for the slices and legs whose prices are being sent.
-std::vector<Preparation> preparations_for(core::Core& core, const core::Change& change);
+// Adds what a fit or a `set` will need, for the slices and legs whose prices are being sent.
+void plan_for(core::Core& core, const core::Change& change, std::vector<Preparation>& preparations);
 
 // Installs them, once the change has been applied.
 void install_after(core::Core& core, const core::Change& change,

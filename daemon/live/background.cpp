@@ -142,9 +142,11 @@ void run_due_fits(Shared& shared, HotLoop& hot) { Fitter{shared, hot}.run(); }
 
 void commit(Shared& shared, HotLoop& hot, Doorbell& bell, const core::Change& change,
             const std::function<bool(engine::Engine&)>& apply) {
+  // Room is made here, so that the hot thread need not.
+  constexpr std::size_t kUsualSlicesMax = 512;
   std::vector<engine::Preparation> preparations;
-  shared.errands.call(
-      bell, [&] { preparations = engine::preparations_for(hot.engine().core(), change); });
+  preparations.reserve(kUsualSlicesMax);
+  shared.errands.call(bell, [&] { engine::plan_for(hot.engine().core(), change, preparations); });
   for (engine::Preparation& preparation : preparations) {
     if (shared.stopping) throw Stopped{};
     engine::prepare(shared.ticker, preparation);

@@ -24,7 +24,13 @@ std::string fetch_page(const std::string& address, std::string_view path);
 
 class Peer {
  public:
-  enum class Role : std::uint8_t { publisher, subscriber, requester, replier };
+  enum class Role : std::uint8_t {
+    publisher,
+    subscriber,
+    requester,
+    replier,
+    connecting_publisher
+  };
 
   // A publisher and a replier bind. A subscriber asks for `prefix`.
   Peer(Role role, const std::string& address, std::string_view prefix = "");

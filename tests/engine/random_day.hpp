@@ -1,0 +1,27 @@
+// A seeded day of every kind of event, for the simulation.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "daemon/core/changes.hpp"
+
+namespace strikeflow::testing {
+
+// Fits whatever series are on the schedule.
+struct FitNow {};
+
+// A feed's line, or a change.
+using Step = std::variant<std::string, core::Change, FitNow>;
+
+struct RandomDay {
+  std::shared_ptr<const Market> market;
+  std::vector<Step> steps;
+};
+
+RandomDay random_day(std::uint64_t seed, int steps);
+
+}  // namespace strikeflow::testing

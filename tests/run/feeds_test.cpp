@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "tests/run/running.hpp"
+
+namespace strikeflow::testing {
+
+TEST_CASE("A bad message is counted and logged, and changes nothing") {
+  RunningDaemon daemon{{.tables = "[limits]\nmessage_bytes = 4096\n"}};
+  daemon.start();
+  for (int index = 0; index < 100; ++index) daemon.feed().publish(R"({"symbol":"X","bids":[[1,)");
+  daemon.feed().publish(std::string(5000, ' '));
+  daemon.feed().publish(book_line("X", 0, 1) + "{oops}\n" + quote_line("X", 1, 2, NAN));
+  CHECK(daemon.out().until(R"({"skipped":1})").contains(R"({"applied":1,"event":2})"));
+  wait_for_metric(daemon, "strikeflow_records_rejected_total", 102);
+  wait_for_metric(daemon, R"(strikeflow_records_rejected_total{feed="main",reason="over_limit")",
+                  1);
+  wait_for_metric(daemon, "strikeflow_snapshots_skipped_total", 1);
+  daemon.process().wait_for_err("feed main");
+  CHECK(std::ranges::count(daemon.process().err(), '\n') < 20);
+}
+
+TEST_CASE("A jump in the envelope's counter is a gap, and one in the venue's sequence is none") {
+  RunningDaemon daemon;
+  daemon.start();
+  for (const std::uint64_t counter : {1, 2, 5}) {
+    daemon.feed().publish("A", counter, vendor_line(VendorBook{.sequence = 100 + (4 * counter)}));
+  }
+  daemon.out().until(R"({"applied":3})");
+  CHECK(daemon.control(R"({"op":"status"})")["feeds"][0].contains(
+      R"({"name":"main","records":3,"gaps":1,"lost":2})"));
+  CHECK(daemon.metric("strikeflow_feed_gaps_total") == 1);
+}
+
+TEST_CASE("A silent feed makes its topics stale, and is connected again") {
+  RunningDaemon daemon{{.tables = fitted_chain(), .feed_keys = "stale_after = '200ms'\n"}};
+  daemon.start();
+  // What is sent while the daemon connects again is lost, so each is sent until it is heard.
+  const auto send_until_heard = [&](const std::string& lines, double mid) {
+    wait_until("the book", [&] {
+      daemon.feed().publish(lines);
+      const std::vector<Json> books = snapshot_of(daemon, "book/");
+      return !books.empty() && books[0]["mid"].number() == mid;
+    });
+  };
+  send_until_heard(book_line("ESH4", 0, 4800) + smile_lines(0, 4800), 4800);
+  daemon.out().until(R"({"type":"book","status":"stale"})");
+  CHECK(snapshot_of(daemon, "chain/").at(0)["status"].text() == "stale");
+  CHECK(snapshot_of(daemon, "surface/").at(0)["options"]["iv_status"][0].text() == "stale");
+  CHECK(daemon.metric("strikeflow_feed_stale") == 1);
+
+  send_until_heard(book_line("ESH4", 1, 4801), 4801);
+  daemon.out().until(R"({"type":"book","status":"ok","mid":4801})");
+}
+
+TEST_CASE("Each feed has its own ids and its own silence, whether it binds or connects") {
+  const ScratchDirectory other;
+  const std::string address = "ipc://" + (other.path() / "quotes").string();
+  RunningDaemon daemon{
+      {.tables =
+           fmt::format("[[feed]]\nname = 'quotes'\nbind = '{}'\nstale_after = '1s'\n", address) +
+           fitted_chain()}};
+  daemon.start();
+  daemon.feed().publish(mapping_line(1, "ESH4") + vendor_line(VendorBook{1, 0, 4799, 4801}));
+  daemon.out().until(R"({"type":"chain","status":"ok"})");
+
+  Peer quotes{Peer::Role::connecting_publisher, address};
+  quotes.receive();  // its subscription
+  quotes.send({mapping_line(1, grid_symbol(true, 4800)) + vendor_line(VendorBook{1, 1, 170, 171})});
+  daemon.out().until(R"({"type":"chain","status":"stale"})");
+  daemon.feed().publish(vendor_line(VendorBook{1, 2, 4800, 4802}));
+  daemon.out().until(R"({"type":"chain","underlying":4801})");
+  CHECK(snapshot_of(daemon, "book/")
+            .at(0)
+            .contains(R"({"symbol":"ESH4","status":"ok","applied":2})"));
+  CHECK(snapshot_of(daemon, "chain/").at(0)["status"].text() == "stale");
+}
+
+TEST_CASE("A feed handler may restart at any time") {
+  RunningDaemon daemon{{.plays_feed = false}};
+  daemon.start();
+  for (const int mid : {1, 2}) {
+    FeedPeer handler{daemon.feed_address()};
+    handler.wait_for_subscriber();
+    handler.publish("X", 1, book_line("X", mid, mid));
+    CHECK(daemon.out().until(fmt::format(R"({{"mid":{}}})", mid))["applied"].number() == mid);
+  }
+}
+
+TEST_CASE("Definitions are preloaded, and strikes that are listed later join") {
+  RunningDaemon daemon{{.tables = "[[chain]]\nname = 'ES'\nvol = 0.2\ndefinitions = ['ES']\n",
+                        .feed_keys = "preload = ['definitions.jsonl']\n"}};
+  daemon.files().write("definitions.jsonl", vendor_line(VendorDefinition{.id = 5, .symbol = "A"}));
+  daemon.start();
+  CHECK(tick(daemon, 0, 4800)["options"]["symbol"].size() == 1);
+  daemon.feed().publish(vendor_line(VendorDefinition{.id = 6, .symbol = "B", .strike = 4700}));
+  daemon.out().until(R"({"options":{"symbol":["B","A"],"status":["ok","ok"]}})");
+}
+
+TEST_CASE("A signal stops it cleanly, and an address in use is an error and no take-over") {
+  RunningDaemon daemon;
+  daemon.start();
+  const Finished second = run_strikeflow({"run", "-c", daemon.config_file()});
+  CHECK(second.status == 1);
+  CHECK_THAT(second.err, mentions("in use"));
+  CHECK(daemon.control(R"({"op":"status"})")["ok"].flag());
+  CHECK(daemon.stop(GENERATE(SIGTERM, SIGINT)) == 0);
+}
+
+}  // namespace strikeflow::testing

@@ -1,0 +1,126 @@
+#include <sched.h>
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "protocol/binary.hpp"
+#include "protocol/json.hpp"
+#include "tests/run/running.hpp"
+
+namespace strikeflow::testing {
+namespace {
+
+Json json_of_binary(const std::string& payload) {
+  std::vector<std::uint64_t> aligned((payload.size() + 7) / 8);
+  std::memcpy(aligned.data(), payload.data(), payload.size());
+  std::string text;
+  append_json(read_binary(std::as_bytes(std::span{aligned})), text);
+  return Json{text};
+}
+
+}  // namespace
+
+TEST_CASE("Books and chains go out in both encodings, with the same values") {
+  RunningDaemon daemon{{.tables = grid_chain()}};
+  daemon.start();
+  Peer binary{Peer::Role::subscriber, daemon.publish_address(), "bin/chain/"};
+  CHECK(
+      json_of_binary(binary.receive().at(1)).contains(R"({"status":"waiting","event":0,"seq":1})"));
+
+  const Json chain = tick(daemon, 0, 4800);
+  const Frames frames = binary.receive();
+  CHECK(frames.at(0) == "bin/chain/ES/ESH4/2024-03-15T13:30:00Z/");
+  CHECK(json_of_binary(frames.at(1)).without({"seq"}) == chain.without({"seq"}));
+  CHECK(chain["run"].count() > 0);
+  wait_for_metric(daemon, "strikeflow_records_total", 1);
+  CHECK(daemon.metric("strikeflow_options_priced_total") >= 6);
+  CHECK(daemon.metric("strikeflow_receive_to_publish_seconds_count") > 0);
+}
+
+TEST_CASE("A new subscriber gets the current state, with the same event and the next seq") {
+  RunningDaemon daemon;
+  daemon.start();
+  daemon.feed().publish(book_line("BTC/USD", 0, 61'000));
+  const Json first = daemon.out().until(R"({"type":"book"})");
+  SubscriberPeer late{daemon.publish_address(), "json/book/BTC%2FUSD/"};
+  const Json again = late.until(R"({"type":"book"})");
+  CHECK(content_of(again) == content_of(first));
+  CHECK(again["seq"].count() == first["seq"].count() + 1);
+}
+
+TEST_CASE("A topic that nobody listens to is not computed") {
+  RunningDaemon daemon{{.tables = grid_chain() +
+                                  "[[chain]]\nname = 'NQ'\nunderlying = 'NQH4'\nvol = 0.2\n"
+                                  "expiries = ['2024-03-15T13:30:00Z']\nstrikes = [1]\n"}};
+  Process process{strikeflow_command({"run", "-c", daemon.config_file(), "--backend", "cpu"})};
+  SubscriberPeer out{daemon.publish_address(), "json/chain/NQ/"};
+  out.until(R"({"type":"chain"})");
+  daemon.feed().wait_for_subscriber();
+  daemon.feed().publish(book_line("ESH4", 0, 4800) + book_line("NQH4", 0, 2));
+  out.until(R"({"underlying":2})");
+  CHECK(daemon.metric("strikeflow_options_priced_total") == 2);
+}
+
+TEST_CASE("Under load every snapshot is applied, and a stalled subscriber delays no one") {
+  RunningDaemon daemon{{.tables = grid_chain("vol = 0.2\n", "{from = 4000, to = 5000, step = 5}")}};
+  daemon.start();
+  // It stops reading once its queue, its socket and its pipe are full.
+  const Process stalled{strikeflow_command({"tail", "-c", daemon.config_file()})};
+  stalled.wait_for_out("waiting");
+  stalled.signal(SIGSTOP);
+
+  SubscriberPeer books{daemon.publish_address(), "json/book/"};
+  constexpr int kSnapshots = 5000;
+  for (int index = 0; index < kSnapshots; ++index) {
+    daemon.feed().publish(book_line("ESH4", index, 4800 + (index % 2)));
+  }
+  const Json book = books.until(fmt::format(R"({{"applied":{}}})", kSnapshots));
+  CHECK(book["realized_variance"].number() == kSnapshots - 1);
+  const std::vector<Published>& seen = books.seen();
+  CHECK(seen.back().message["seq"].count() - seen.front().message["seq"].count() ==
+        seen.size() - 1);
+}
+
+TEST_CASE("An interval holds a topic's messages back, and the last state still goes out") {
+  const std::string interval = GENERATE("'1h'", "'50ms'");
+  RunningDaemon daemon{{.publish_keys = "interval = " + interval + "\n"}};
+  daemon.start();
+  daemon.feed().publish(book_line("X", 0, 1));
+  daemon.out().until(R"({"mid":1})");
+  daemon.feed().publish(book_line("X", 1, 2));
+  if (interval == "'50ms'") {
+    CHECK(daemon.out().until(R"({"mid":2})")["applied"].count() == 2);
+    return;
+  }
+  wait_for_metric(daemon, "strikeflow_records_total", 2);
+  CHECK(snapshot_of(daemon, "book/").at(0)["mid"].number() == 2);
+  daemon.out().until(R"({"type":"status","event":2})");
+  CHECK(std::ranges::none_of(daemon.out().seen(), [](const Published& each) {
+    return each.message.contains(R"({"mid":2})");
+  }));
+}
+
+TEST_CASE("Quotes are fitted beside the ticks, also when the feed then falls quiet") {
+  RunningDaemon daemon{{.tables = fitted_chain("model = 'black76'\nfit_every = '20ms'\n")}};
+  daemon.start();
+  CHECK(tick(daemon, 0, 4800)["options"]["status"][0].text() == "no_vol");
+  daemon.feed().publish(smile_lines(0, 4800));
+  const Json surface = daemon.out().until([](const Json& message) {
+    return message.contains(R"({"type":"surface"})") && !message["fit"].is_null();
+  });
+  CHECK(surface["fit"]["event"].count() == 36);
+  CHECK(std::abs(tick(daemon, 1, 4801)["options"]["vol"][16].number() - 0.2) < 5e-4);
+  wait_for_metric(daemon, "strikeflow_fits_total", 1);
+}
+
+TEST_CASE("Busy polling and pinned threads publish the same") {
+  RunningDaemon daemon{
+      {.tables = fmt::format("[engine]\nbusy_poll = true\nhot_cpu = {}\n", sched_getcpu()) +
+                 grid_chain()}};
+  daemon.start();
+  CHECK(tick(daemon, 0, 4800)["status"].text() == "ok");
+  CHECK(daemon.stop(SIGTERM) == 0);
+}
+
+}  // namespace strikeflow::testing
