@@ -54,33 +54,44 @@ def dbn_seeds() -> Iterator[bytes]:
 def vendor_records(*, pretty: bool) -> Iterator[tuple[Fields, Fields]]:
     """Each as its header and its other fields."""
     time, price = (ISO_NOON, "4805.250000000") if pretty else (str(NOON), "4805250000000")
-    level = dict(
-        bid_px=price,
-        ask_px=None if pretty else str(NO_PRICE),
-        bid_sz=1,
-        ask_sz=0,
-        bid_ct=1,
-        ask_ct=0,
-    )
-    book: Fields = dict(
-        action="T", side="B", depth=0, price=price, size=3, flags=130, ts_in_delta=-5, sequence=1
-    )
-    option: Fields = dict(
-        raw_symbol="ESM4 P5250", instrument_class="P", strike_price=price, cfi="OPAFPS"
-    )
+    level = {
+        "bid_px": price,
+        "ask_px": None if pretty else str(NO_PRICE),
+        "bid_sz": 1,
+        "ask_sz": 0,
+        "bid_ct": 1,
+        "ask_ct": 0,
+    }
+    book: Fields = {
+        "action": "T",
+        "side": "B",
+        "depth": 0,
+        "price": price,
+        "size": 3,
+        "flags": 130,
+        "ts_in_delta": -5,
+        "sequence": 1,
+    }
+    option: Fields = {
+        "raw_symbol": "ESM4 P5250",
+        "instrument_class": "P",
+        "strike_price": price,
+        "cfi": "OPAFPS",
+    }
     bodies: dict[int, Fields] = {
-        10: book | dict(levels=[level] * 10, symbol="ESH4"),
-        1: book | dict(levels=[level], ts_out=time),
-        18: dict(action=8, is_trading="N"),
-        19: option | dict(unit_of_measure_qty=price, expiration=time, asset="ES", underlying_id=5),
-        22: dict(stype_in_symbol="ES.FUT", stype_out_symbol="ESH4"),
+        10: book | {"levels": [level] * 10, "symbol": "ESH4"},
+        1: book | {"levels": [level], "ts_out": time},
+        18: {"action": 8, "is_trading": "N"},
+        19: option
+        | {"unit_of_measure_qty": price, "expiration": time, "asset": "ES", "underlying_id": 5},
+        22: {"stype_in_symbol": "ES.FUT", "stype_out_symbol": "ESH4"},
     }
     for rtype, body in bodies.items():
-        yield dict(ts_event=time, rtype=rtype, publisher_id=1, instrument_id=7), body
+        yield {"ts_event": time, "rtype": rtype, "publisher_id": 1, "instrument_id": 7}, body
 
 
 def flat(header: Fields, body: Fields) -> Fields:
-    row = dict(ts_recv=header["ts_event"]) | header | body
+    row = {"ts_recv": header["ts_event"]} | header | body
     levels = row.pop("levels", [])
     assert isinstance(levels, list)
     for index, level in enumerate(levels[:2]):
@@ -89,13 +100,18 @@ def flat(header: Fields, body: Fields) -> Fields:
 
 
 def json_seeds() -> Iterator[bytes]:
-    book = dict(symbol="ESH4", ts=ISO_NOON, bids=[[4800.25, 12], ["4800", None]], asks=[None])
-    index = dict(symbol="SPX", ts=1704205800.25, price=4742.83)
+    book = {
+        "symbol": "ESH4",
+        "ts": ISO_NOON,
+        "bids": [[4800.25, 12], ["4800", None]],
+        "asks": [None],
+    }
+    index = {"symbol": "SPX", "ts": 1704205800.25, "price": 4742.83}
     yield f"{json.dumps(book)}\n{json.dumps(index)}\n".encode()
     yield json.dumps([book, index], indent=1).encode()
     for pretty in (False, True):
         for header, body in vendor_records(pretty=pretty):
-            nested = dict(ts_recv=header["ts_event"], hd=header) | body
+            nested = {"ts_recv": header["ts_event"], "hd": header} | body
             yield json.dumps(nested, separators=(",", ":")).encode()
             yield json.dumps(flat(header, body)).encode()
 
@@ -118,7 +134,7 @@ def csv_seeds() -> Iterator[bytes]:
 
 
 def main() -> None:
-    for target, seeds in dict(dbn=dbn_seeds(), json=json_seeds(), csv=csv_seeds()).items():
+    for target, seeds in {"dbn": dbn_seeds(), "json": json_seeds(), "csv": csv_seeds()}.items():
         folder = Path(sys.argv[1]) / target
         folder.mkdir(parents=True, exist_ok=True)
         for index, seed in enumerate(seeds):
