@@ -68,7 +68,7 @@ void add_feed(MetricsPage& page, const FeedMetrics& feed) {
   const Labels labels{{"feed", feed.name}};
   page.counter("strikeflow_feed_messages_total", "Messages received.", feed.messages, labels);
   page.counter("strikeflow_records_total", "Records accepted.", feed.records, labels);
-  page.counter("strikeflow_records_ignored_total", "Records of a type that is passed over.",
+  page.counter("strikeflow_records_ignored_total", "Accepted records whose type is passed over.",
                feed.ignored, labels);
   for (std::size_t reason = 0; reason < feed.rejected.size(); ++reason) {
     page.counter("strikeflow_records_rejected_total", "Records and messages rejected.",
