@@ -1,2 +1,2 @@
-strikeflow_tests(settings LINK strikeflow_settings)
+strikeflow_tests(settings DATA LINK strikeflow_settings)
 add_dependencies(settings-tests strikeflow)

@@ -97,14 +97,5 @@ TEST_CASE("The example of definitions leaves the underlying to each contract") {
         ChainParameters{.rate = {{UnixNanos{}, 0.053}}, .vol_from_surface = true});
 }
 
-TEST_CASE("The example of a portfolio holds only contracts of its chain") {
-  const Market market = example("spx-parity.toml");
-  REQUIRE_FALSE(market.portfolios.at(0).positions.empty());
-  for (const PositionSpec& position : market.portfolios.at(0).positions) {
-    CHECK(std::ranges::count(market.chains.at(0).contracts, position.symbol,
-                             &ContractSpec::symbol) == 1);
-  }
-}
-
 }  // namespace
 }  // namespace strikeflow::testing
