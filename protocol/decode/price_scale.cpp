@@ -14,6 +14,7 @@ Parsed<Scale> ScaleEvidence::scale(Scale earlier, bool numeric_times) const {
   }
   if (billionths_) return {Scale::billionths};
   if (earlier != Scale::unknown || largest_ == 0) return {earlier};
+  if (hint_ == Scale::units && !numeric_times) return {Scale::units};
   if (largest_ >= kOneCent) return {Scale::billionths};
   if (!on_finest_tick_ && !numeric_times) return {Scale::units};
   if (hint_ != Scale::unknown) return {hint_};

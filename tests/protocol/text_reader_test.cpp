@@ -224,6 +224,7 @@ TEST_CASE("Whole prices in CSV take their scale from what the file shows, or are
   };
   CHECK_THAT(read({"2024-01-02T12:00Z,4804,4805"}), mentions(" 4804x1"));
   CHECK_THAT(read({"2024-01-02T12:00Z,220000000,240000000"}), mentions(" 0.22x1"));
+  CHECK_THAT(read({"2024-01-02T12:00Z,12500000.0,"}), mentions(" 12500000x1"));
   CHECK_THAT(read({"1704196800000000000,6700000,6700500"}), mentions(" 0.0067x1"));
   CHECK_THAT(read({"2024-01-02T12:00Z,4500,5000"}), mentions("could be in units or in billionths"));
   CHECK_THAT(read({"2024-01-02T12:00Z,4500.5,5000", "2024-01-02T12:00Z,4500,5000"}),
