@@ -1,6 +1,10 @@
 find_package(Catch2 REQUIRED)
 pkg_check_modules(quantlib REQUIRED IMPORTED_TARGET quantlib)
 
+add_library(strikeflow_test_main STATIC main.cpp)
+target_link_libraries(strikeflow_test_main PRIVATE Catch2::Catch2 strikeflow_headers)
+target_compile_options(strikeflow_test_main PRIVATE -O0)
+
 # strikeflow_tests(NAME [GPU] [DATA] LINK library...) makes NAME-tests of this directory and those
 # below. Cases tagged [gpu] or [data] are ctest entries of their own, reported as skipped where
 # there is no GPU or no folder of real data.
@@ -8,7 +12,7 @@ function(strikeflow_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "GPU;DATA" "" "LINK")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}-tests ${sources})
-  target_link_libraries(${name}-tests PRIVATE strikeflow_test_support ${arg_LINK})
+  target_link_libraries(${name}-tests PRIVATE strikeflow_test_main strikeflow_test_support ${arg_LINK})
   add_test(NAME ${name} COMMAND ${name}-tests "~[gpu]~[data]~[.]")
   if(arg_GPU)
     add_test(NAME ${name}-gpu COMMAND ${name}-tests "[gpu]")

@@ -1,4 +1,3 @@
 strikeflow_library(test_support strikeflow_support Catch2::Catch2 fmt::fmt PkgConfig::zmq simdjson::simdjson)
 target_compile_definitions(strikeflow_test_support PRIVATE
   STRIKEFLOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
