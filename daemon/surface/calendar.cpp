@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "daemon/surface/smile_fitter.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 // What one standard deviation from the nearest quote adds to the doubt about a log time value.
 constexpr double kDoubtAwayFromQuotes = 0.1;
 constexpr double kMostFenceSlack = 3;
+constexpr double kNoFence = std::numeric_limits<double>::infinity();
 constexpr int kPoolingRounds = 4;
 
 // What one expiry, fitted alone, says of one coefficient.
@@ -86,7 +88,7 @@ std::vector<Fence> fences_of(std::size_t expiry, std::span<const std::vector<Opi
   std::vector<Fence> fences;
   for (std::size_t i = 0; i < by_knot.size(); ++i) {
     const Opinion& own = by_knot[i][expiry];
-    Fence fence{floor.empty() ? -INFINITY : math::log(floor[i]), INFINITY, own.agreed_doubt};
+    Fence fence{floor.empty() ? -kNoFence : math::log(floor[i]), kNoFence, own.agreed_doubt};
     if (expiry + 1 < by_knot[i].size()) {
       const Opinion& next = by_knot[i][expiry + 1];
       fence.high = std::max(0.5 * (own.agreed + next.agreed), fence.low);

@@ -11,7 +11,6 @@ namespace {
 constexpr double kKnotSpacing = 0.08;  // the least that is of use
 constexpr double kWingStart = 0.9;     // from here on, roughness is measured by ratios of distance
 
-constexpr double kSmoothness = 0.15;
 constexpr double kShapeMemory = 1.7;  // how far past the quotes the shape returns to the reference
 constexpr double kSoftening = 20;
 constexpr int kMostSoftenings = 2;
@@ -53,7 +52,7 @@ SmileFitter::SmileFitter(const Spline& shared, std::span<const Band> bands, doub
       targets_{band_targets(spline_, bands)},
       shape_(spline_.size()),
       step_(spline_.size()),
-      smoothness_{kSmoothness},
+
       slopes_(spline_.size()),
       change_(spline_.size()),
       trial_(spline_.size()) {

@@ -54,7 +54,7 @@ class SmileFitter {
   std::vector<Target> targets_;                   // by their first coefficient
   std::vector<std::array<double, 3>> roughness_;  // each corner's, from three adjacent shapes
   std::vector<double> shape_, step_;
-  double smoothness_;  // the weight of the roughness
+  double smoothness_ = 0.15;  // the weight of the roughness, until the fit is softened
 
   // Work space.
   std::vector<std::array<double, 3>> slopes_;
