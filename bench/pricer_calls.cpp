@@ -1,36 +1,16 @@
 // Closed forms and trees through Pricer: on one CPU core against QuantLib, and host to host on a
 // GPU.
-#include <ql/exercise.hpp>
-#include <ql/instruments/vanillaoption.hpp>
 #include <ql/pricingengines/blackformula.hpp>
 #include <ql/pricingengines/vanilla/binomialengine.hpp>
-#include <ql/quotes/simplequote.hpp>
-#include <ql/time/calendars/nullcalendar.hpp>
-#include <ql/time/daycounters/actual365fixed.hpp>
 
-#include "bench/europeans_and_trees.hpp"
+#include "bench/pricing.hpp"
+#include "tests/support/peer_option.hpp"
 
 namespace strikeflow::bench {
 namespace {
 
 constexpr std::size_t kChainOptions = 4096;
 constexpr std::uint32_t kTreeSteps = 2048;
-
-// Both take turns, so that a busy machine slows both.
-void report_against_peer(const std::string& name, std::size_t our_count,
-                         const std::function<void()>& ours, std::size_t peer_count,
-                         const std::function<void()>& peer, int turns) {
-  std::vector<double> our_rates, peer_rates;
-  for (int turn = 0; turn < turns; ++turn) {
-    our_rates.push_back(static_cast<double>(our_count) / median_seconds(1, ours));
-    peer_rates.push_back(static_cast<double>(peer_count) / median_seconds(1, peer));
-  }
-  const double our_rate = percentile(our_rates, 0.5);
-  const double peer_rate = percentile(peer_rates, 0.5);
-  report(name + "_ratio", our_rate / peer_rate, "x");
-  report(name + "_rate", our_rate, "/s");
-  report(name + "_peer_rate", peer_rate, "/s");
-}
 
 QuantLib::Option::Type peer_right(const Option& option) {
   return option.right == Right::call ? QuantLib::Option::Call : QuantLib::Option::Put;
@@ -91,27 +71,9 @@ void vols_against_peer(const Context& /*context*/) {
   report_against_peer("cpu_implied_vol", options.size(), our_work, options.size(), peer_work, 51);
 }
 
-// Its years are whole days.
 double peer_tree_price(const Option& option) {
-  namespace ql = QuantLib;
-  const ql::Date today{2, ql::January, 2024};
-  ql::Settings::instance().evaluationDate() = today;
-  const ql::Actual365Fixed days;
-  const auto curve = [&](double rate) {
-    return ql::Handle<ql::YieldTermStructure>{
-        ql::ext::make_shared<ql::FlatForward>(today, rate, days)};
-  };
-  const auto process = ql::ext::make_shared<ql::BlackScholesMertonProcess>(
-      ql::Handle<ql::Quote>{ql::ext::make_shared<ql::SimpleQuote>(option.underlying)},
-      curve(kernels::yield_of(option)), curve(option.rate),
-      ql::Handle<ql::BlackVolTermStructure>{
-          ql::ext::make_shared<ql::BlackConstantVol>(today, ql::NullCalendar{}, option.vol, days)});
-  ql::VanillaOption peer{
-      ql::ext::make_shared<ql::PlainVanillaPayoff>(peer_right(option), option.strike),
-      ql::ext::make_shared<ql::AmericanExercise>(today, today + std::lround(option.years * 365))};
-  peer.setPricingEngine(ql::ext::make_shared<ql::BinomialVanillaEngine<ql::CoxRossRubinstein>>(
-      process, option.steps));
-  return peer.NPV();
+  using Engine = QuantLib::BinomialVanillaEngine<QuantLib::CoxRossRubinstein>;
+  return testing::PeerOption{option}.price<Engine>(option.steps);
 }
 
 void american_trees_against_peer(const Context& /*context*/) {

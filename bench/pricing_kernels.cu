@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "bench/europeans_and_trees.hpp"
+#include "bench/pricing.hpp"
 #include "kernels/cuda/european.hpp"
 #include "kernels/cuda/runtime.hpp"
 #include "kernels/cuda/tree.hpp"

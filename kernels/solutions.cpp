@@ -11,6 +11,9 @@ namespace {
 
 constexpr double kMillisecondsAYear = 365 * 86'400e3;
 
+// As a share of the strike. The boundary of a smaller one is lost in rounding.
+constexpr double kLeastPremium = 1e-14;
+
 // What is left after the first-order correction is 6e-11 of the rate's effect.
 constexpr int kRateBits = 17;
 
@@ -72,7 +75,8 @@ Method SolveKey::method_of(Style style, Right right, double vol) const {
   // What exercising starts to earn, and what it gives up.
   const double earned = right == Right::put ? rate : yield;
   const double lost = right == Right::put ? yield : rate;
-  if (earned <= kLeastInterest && lost >= std::min(earned, 0.0) - kLeastInterest)
+  const double negligible = std::max(kLeastInterest, kLeastPremium / horizon);
+  if (earned <= negligible && lost >= std::min(earned, 0.0) - negligible)
     return Method::closed_form;
   // Such a boundary falls through many powers of ten, which no polynomial follows.
   const bool sinks = earned < 1e-5 && lost < 0 && vol * vol * horizon > 4;
@@ -122,9 +126,8 @@ bool StripPlan::serves(const MarketPoint& point) const {
   const SolveKey key = key_of(key_.model, dividends, point);
   if (key.dividends_ahead != key_.dividends_ahead) return false;
   if (!has_american_ && key.dividends_ahead == 0) return true;
-  const bool by_closed_form_alone = boundaries.empty() && grids.empty();
-  return key.rate == key_.rate && key.yield == key_.yield &&
-         (by_closed_form_alone || key.horizon == key_.horizon) &&
+
+  return key.rate == key_.rate && key.yield == key_.yield && key.horizon == key_.horizon &&
          (grids.empty() || key.window == key_.window);
 }
 

@@ -79,9 +79,15 @@ struct GridTerms : SolvedTerms {
   GridLayer last_layer;  // the Greeks of later ones read as 0
 };
 
+// More vol takes more steps in time. Grids of one pace and one window take the same steps.
+constexpr int pace_of(const GridTerms& terms) {
+  if (terms.vol <= 0.36) return 1;
+  return terms.vol <= 0.72 ? 2 : 4;
+}
+
 inline constexpr std::size_t kGridNodes = 768;
 
-// Node i lies at a log forward of centre + width sinh(spacing (i - middle)).
+// Node i lies at a log forward of centre + width stretch(spacing (i - middle)).
 template <class Real>
 struct GridMap {
   Real centre, width, spacing;

@@ -92,7 +92,8 @@ std::vector<Outcome> run_trials(Solver& solver, Accuracy accuracy, std::span<con
   }
   // Grids of one window can share the CPU's lanes.
   std::ranges::sort(grids.members, {}, [](const auto& member) {
-    return std::tuple{member.first.window.first, member.first.dividend_count, member.second};
+    return std::tuple{member.first.window.first, member.first.dividend_count, pace_of(member.first),
+                      member.second};
   });
 
   boundaries.run(trials, charm, outcomes,

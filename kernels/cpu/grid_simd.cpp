@@ -28,7 +28,7 @@ constexpr std::size_t kLanes = kLaneCount<Real>;
 bool share_schedule(const GridTerms& a, const GridTerms& b,
                     std::span<const DividendBeforeExpiry> dividends) {
   constexpr auto kTime = &DividendBeforeExpiry::years_before_expiry;
-  return a.window == b.window &&
+  return a.window == b.window && pace_of(a) == pace_of(b) &&
          std::ranges::equal(dividends.subspan(a.first_dividend, a.dividend_count),
                             dividends.subspan(b.first_dividend, b.dividend_count), {}, kTime,
                             kTime);

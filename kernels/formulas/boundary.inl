@@ -51,14 +51,18 @@ STRIKEFLOW_INLINE Real boundary_axis(const Real& stretch, const Real& share) {
   return fma(Real(2), sqrt((share + stretched) / (1.0 + stretched)), Real(-1));
 }
 
+// Four short chains in the fourth power wait less on each other than one long one.
 template <class Real>
 STRIKEFLOW_INLINE Real horner(const std::array<Real, kBoundaryCoefficients>& coefficients,
                               const Real& x) {
-  Real sum = coefficients.back();
-  for (std::size_t power = kBoundaryCoefficients - 1; power-- > 0;) {
-    sum = fma(sum, x, coefficients[power]);
-  }
-  return sum;
+  static_assert(kBoundaryCoefficients == 16);
+  const Real square = x * x;
+  const Real fourth = square * square;
+  const auto chain = [&](std::size_t lowest) {
+    const Real upper = fma(coefficients[lowest + 12], fourth, coefficients[lowest + 8]);
+    return fma(fma(upper, fourth, coefficients[lowest + 4]), fourth, coefficients[lowest]);
+  };
+  return fma(fma(chain(3), x, chain(2)), square, fma(chain(1), x, chain(0)));
 }
 
 // The depth plus the offset. The floor holds only where the polynomial overshoots, at expiry.

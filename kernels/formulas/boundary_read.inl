@@ -174,8 +174,8 @@ STRIKEFLOW_INLINE Premium<Real> certain_premium(const PremiumSetup<Real>& setup)
 }
 
 template <class Real>
-STRIKEFLOW_INLINE Figures<Real> european_part(const PremiumSetup<Real>& setup,
-                                              const MaskOf<Real>& normal) {
+STRIKEFLOW_INLINE Figures<Real> european_part(const PremiumSetup<Real>& setup) {
+  const auto normal = setup.model == Real(static_cast<double>(Model::bachelier));
   const Horizon<Real> horizon = horizon_of(setup.years, setup.rate, setup.yield);
   const auto on_spot = setup.model == Real(static_cast<double>(Model::bsm));
   Figures<Real> figures =
@@ -195,10 +195,11 @@ STRIKEFLOW_INLINE Figures<Real> european_part(const PremiumSetup<Real>& setup,
 
 template <class Real>
 STRIKEFLOW_INLINE Reading<Real> finish_reading(const PremiumSetup<Real>& setup,
-                                               const Premium<Real>& integral) {
+                                               const Premium<Real>& integral,
+                                               const Figures<Real>& european) {
   const MirrorPut<Real>& put = setup.put;
   const auto normal = setup.model == Real(static_cast<double>(Model::bachelier));
-  const Figures<Real> european = european_part(setup, normal);
+
   const Premium<Real> premium = integral + certain_premium(setup);
 
   const auto swapped = setup.sign > 0.0 && !normal;
@@ -224,6 +225,12 @@ STRIKEFLOW_INLINE Reading<Real> finish_reading(const PremiumSetup<Real>& setup,
           unless_exercised(max(Real(0), european.vega + vega), Real(0)),
           unless_exercised(min(Real(0), fma(setup.scale, theta, european.theta)), Real(0)),
           unless_exercised(fma(setup.scale, premium.rho, european.rho), Real(0))};
+}
+
+template <class Real>
+STRIKEFLOW_INLINE Reading<Real> finish_reading(const PremiumSetup<Real>& setup,
+                                               const Premium<Real>& integral) {
+  return finish_reading(setup, integral, european_part(setup));
 }
 
 template <class Real, class Point>

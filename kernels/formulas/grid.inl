@@ -8,7 +8,7 @@ struct GridScheme {
   std::size_t nodes;
   int blocks;          // of steps between two ex-dates; each block has longer steps than the last
   int steps;           // in a block, at least
-  double extra_steps;  // for each root of a year
+  double extra_steps;  // for each root of a year, times the pace
 };
 
 STRIKEFLOW_INLINE GridScheme grid_scheme(Accuracy accuracy) {
@@ -30,12 +30,31 @@ STRIKEFLOW_FUNCTION Real asinh(const Real& x) {
   return select(x < 0.0, -size, size);
 }
 
+template <class Real>
+STRIKEFLOW_FUNCTION Real sinh(const Real& x) {
+  const Real growth = exp(x);
+  return 0.5 * (growth - 1.0 / growth);
+}
+
+// Even near 0, and ever faster from there, so that the far tails take few nodes.
+inline constexpr double kTailOnset = 2.5;
+
+template <class Real>
+STRIKEFLOW_INLINE Real stretch(const Real& x) {
+  return sinh(kTailOnset * sinh(x * (1 / kTailOnset)));
+}
+
+template <class Real>
+STRIKEFLOW_INLINE Real unstretch(const Real& x) {
+  return kTailOnset * asinh(asinh(x) * (1 / kTailOnset));
+}
+
 // The first of the `points` nodes around a forward that lies within the grid.
 template <class Real>
 STRIKEFLOW_INLINE Real stencil_start(const GridMap<Real>& map, std::size_t nodes,
                                      std::size_t points, const Real& forward) {
   const auto last_start = static_cast<double>(nodes - points);
-  const Real place = asinh((log(forward) - map.centre) / map.width) / map.spacing;
+  const Real place = unstretch((log(forward) - map.centre) / map.width) / map.spacing;
   return min(max(floor(place + 0.5 * (last_start + 1)), Real(0)), Real(last_start));
 }
 

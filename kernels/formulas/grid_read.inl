@@ -90,7 +90,14 @@ STRIKEFLOW_INLINE Reading<double> read_grid(Accuracy accuracy, const Grid& grid,
   }
   const double held = horizon.discount * horizon.growth;
   const double by_log = forward * at.slope;
-  const double curvature = forward == within && terms.vol > 0 ? at.curvature : 0;
+  double curvature = forward == within && terms.vol > 0 ? at.curvature : 0;
+  if (terms.style == Style::american && curvature != 0) {
+    // Curvature jumps at a boundary, which spoils the quintic's. The change in time does not.
+    const double by_equation = 2 * at.by_years / (terms.vol * terms.vol * forward * forward);
+    const double cell = grid.forwards[start + 3] - grid.forwards[start + 2];
+    if (payoff > 0 && price - payoff < 6 * scale * curvature * cell * cell)
+      curvature = max(0.0, by_equation);
+  }
   return {canonical(price),
           canonical(held * at.slope),
           canonical(held * horizon.growth * curvature / terms.strike),

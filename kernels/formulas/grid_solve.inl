@@ -37,8 +37,8 @@ STRIKEFLOW_INLINE Real of_each_lane(const NumberAt& number_at) {
   return load<Real>(numbers);
 }
 
-// The jobs share their window and their ex-dates. Each number of the work space is followed by
-// those of the other lanes, `stride` in all.
+// The jobs share their window, their ex-dates and their pace. Each number of the work space is
+// followed by those of the other lanes, `stride` in all.
 template <class Real>
 class GridSolver {
  public:
@@ -116,7 +116,7 @@ class GridSolver {
     map_.centre = 0.5 * (low + high);
     map_.width = max(max(spread, 0.5 * (high - low)), Real(1e-5));
     map_.spacing =
-        sign_ * asinh(kReach / map_.width) / (0.5 * static_cast<double>(scheme_.nodes - 1));
+        sign_ * unstretch(kReach / map_.width) / (0.5 * static_cast<double>(scheme_.nodes - 1));
   }
 
   STRIKEFLOW_INLINE void lay_out() {
@@ -139,8 +139,8 @@ class GridSolver {
 
     const double middle = 0.5 * static_cast<double>(scheme_.nodes - 1);
     for (std::size_t node = 0; node < scheme_.nodes; ++node) {
-      const Real growth = exp(map_.spacing * (static_cast<double>(node) - middle));
-      put(Slot::forward, node, exp(fma(0.5 * map_.width, growth - 1.0 / growth, map_.centre)));
+      const Real widths = stretch(map_.spacing * (static_cast<double>(node) - middle));
+      put(Slot::forward, node, exp(fma(map_.width, widths, map_.centre)));
     }
     for (std::size_t node = 1; node + 1 < scheme_.nodes; ++node) weigh(node, vol * vol);
   }
@@ -154,8 +154,10 @@ class GridSolver {
     const Real ahead = after - 1.0;
     const Real over_back = 1.0 / (back * (back + ahead));
     const Real over_ahead = 1.0 / (ahead * (back + ahead));
-    const Real mass_before = (1.0 / 6) * fma(-ahead * ahead, over_back, Real(1));
-    const Real mass_after = (1.0 / 6) * fma(-back * back, over_ahead, Real(1));
+    // Between nodes this far apart, Numerov's weights would be unstable.
+    const Real sixth = select(max(before, after) < 1.5, Real(1.0 / 6), Real(0));
+    const Real mass_before = sixth * fma(-ahead * ahead, over_back, Real(1));
+    const Real mass_after = sixth * fma(-back * back, over_ahead, Real(1));
     const Real over_own = 1.0 / (1.0 - mass_before - mass_after);
     put(Slot::mass_before, node, over_own * mass_before / (before * before));
     put(Slot::mass_after, node, over_own * mass_after / (after * after));
@@ -177,6 +179,7 @@ class GridSolver {
   STRIKEFLOW_INLINE void factor(double step) const {
     Real upper(0);
     put(Slot::upper, visited(0, kReversed), upper, kReversed);
+    STRIKEFLOW_LOAD_AHEAD
     for (std::size_t turn = 1; turn + 1 < scheme_.nodes; ++turn) {
       const std::size_t node = visited(turn, kReversed);
       const Real spread_before = step * get(Slot::spread_before, node);
@@ -200,6 +203,7 @@ class GridSolver {
     Real here = get(source, visited(1, kReversed));
     Real swept = passed;
     put(Slot::swept, visited(0, kReversed), swept);
+    STRIKEFLOW_LOAD_AHEAD
     for (std::size_t turn = 1; turn + 1 < scheme_.nodes; ++turn) {
       const std::size_t node = visited(turn, kReversed);
       const Real next = get(source, visited(turn + 1, kReversed));
@@ -212,8 +216,9 @@ class GridSolver {
       here = next;
     }
     Real settled = settle(visited(scheme_.nodes - 1, kReversed), here);
-    for (std::size_t turn = scheme_.nodes - 1; turn-- > 0;) {
-      const std::size_t node = visited(turn, kReversed);
+    STRIKEFLOW_LOAD_AHEAD
+    for (std::size_t turn = 1; turn < scheme_.nodes; ++turn) {
+      const std::size_t node = visited(turn, !kReversed);
       settled =
           settle(node, fma(get(Slot::upper, node, kReversed), settled, get(Slot::swept, node)));
     }
@@ -248,9 +253,11 @@ class GridSolver {
   // A leg that starts from a kink has steps that grow with the root of the time.
   STRIKEFLOW_INLINE void advance(double from, double to, bool from_kink) const {
     const int blocks = from_kink ? scheme_.blocks : 1;
-    const int extra = static_cast<int>(scheme_.extra_steps * sqrt(min(to - from, 100.0)));
+    const GridTerms& shared = *jobs_[0].terms;
+    const int extra =
+        static_cast<int>(scheme_.extra_steps * pace_of(shared) * sqrt(min(to - from, 100.0)));
     // With no dividends, the leg from expiry is all that there is to pay for.
-    const int effort = jobs_[0].terms->dividend_count == 0 ? 4 : 1;
+    const int effort = shared.dividend_count == 0 ? 3 : 1;
     const int steps = from_kink ? effort * (scheme_.steps + extra) : effort;
     const double unit = (to - from) / (blocks * blocks);
     for (int block = 0; block < blocks; ++block) {

@@ -43,9 +43,11 @@
 // Left to itself, nvcc unrolls the long loops and keeps those that would put arrays in registers.
 #ifdef __CUDA_ARCH__
 #define STRIKEFLOW_UNROLL _Pragma("unroll")
+#define STRIKEFLOW_LOAD_AHEAD _Pragma("unroll 8")
 #define STRIKEFLOW_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define STRIKEFLOW_UNROLL
+#define STRIKEFLOW_LOAD_AHEAD
 #define STRIKEFLOW_KEEP_LOOP
 #endif
 

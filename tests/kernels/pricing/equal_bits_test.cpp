@@ -7,6 +7,7 @@
 #include "tests/kernels/pricing/batches.hpp"
 #include "tests/kernels/pricing/lanes.hpp"
 #include "tests/support/gpu.hpp"
+#include "tests/support/solved_draws.hpp"
 
 namespace strikeflow::testing {
 namespace {
@@ -28,6 +29,18 @@ std::vector<Option> every_kind_of_option(std::size_t count, std::size_t long_tre
     options[at] = trees[at];
     options[at].steps = static_cast<std::uint32_t>(301 + 97 * at);
   }
+  return options;
+}
+
+std::vector<Option> every_solved_option(DividendDraws& draws, std::size_t boundaries,
+                                        std::size_t grids) {
+  auto options = boundary_options(55, boundaries | 1U);
+  for (const Option& option : draws.options(grids)) options.push_back(option);
+  for (Option option : two_boundary_options(56, grids / 4)) {
+    option.years = 0.1;  // so that calls and puts share lanes
+    options.push_back(option);
+  }
+  for (std::size_t at = 0; at < options.size(); at += 37) options[at].vol = 0;
   return options;
 }
 
@@ -122,6 +135,32 @@ TEST_CASE("Prices, Greeks and vols are the scalar bits on the GPU", "[gpu]") {
   const auto options = every_kind_of_option(70'000, 48);
   check_same_bits(options, every_result(options, {Backend::cuda, precision}),
                   every_scalar_result(options, precision));
+}
+
+TEST_CASE("Boundaries and grids give the same bits on every instruction set, and in any batch") {
+  const PricerSettings settings{.backend = Backend::cpu,
+                                .accuracy = GENERATE(Accuracy::accurate, Accuracy::fast)};
+  DividendDraws draws{57};
+  const auto options = every_solved_option(draws, 70, settings.accuracy == Accuracy::fast ? 8 : 1);
+  std::vector<double> wanted;
+  for (const Option& option : options) {
+    for (const double number : every_result({&option, 1}, settings)) wanted.push_back(number);
+  }
+  for (const InstructionSet set : kernels::instruction_sets()) {
+    CAPTURE(instruction_set_name(set), settings.accuracy);
+    const ForcedInstructionSet forced{set};
+    check_same_bits(options, every_result(options, settings), wanted);
+  }
+}
+
+TEST_CASE("Boundaries and grids give the CPU's bits on the GPU", "[gpu][solved]") {
+  require_gpu();
+  const Accuracy accuracy = GENERATE(Accuracy::accurate, Accuracy::fast);
+  CAPTURE(accuracy);
+  DividendDraws draws{58};
+  const auto options = every_solved_option(draws, 20'000, 40);
+  check_same_bits(options, every_result(options, {.backend = Backend::cuda, .accuracy = accuracy}),
+                  every_result(options, {.backend = Backend::cpu, .accuracy = accuracy}));
 }
 
 TEST_CASE("More American trees than the GPU's workspace holds are all priced", "[gpu]") {

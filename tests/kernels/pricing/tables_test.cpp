@@ -1,4 +1,5 @@
 #include <array>
+#include <sstream>
 #include <string>
 
 #include "protocol/names.hpp"
@@ -39,6 +40,15 @@ class ReferenceTable {
             number("yield"),      number("vol")};
   }
 
+  [[nodiscard]] std::vector<Dividend> dividends() const {
+    std::vector<Dividend> found;
+    std::istringstream list{text("dividends")};
+    char mark = 0;
+    for (Dividend next; list >> next.years >> mark >> next.amount; list >> mark)
+      found.push_back(next);
+    return found;
+  }
+
   void compare(const std::string& figure, double found, WorstError& worst) const {
     if (text("expect_" + figure).empty()) return;
     worst.add((found - number("expect_" + figure)) / number("tol_" + figure), option());
@@ -48,13 +58,14 @@ class ReferenceTable {
   TableReader reader_;
 };
 
-TEST_CASE("Closed forms, trees and their implied vols match the reference tables", "[data]") {
-  const std::string name = GENERATE("european.csv", "crr.csv", "implied.csv", "published.csv");
+TEST_CASE("Prices, Greeks and implied vols match the reference tables", "[data]") {
+  const std::string name = GENERATE("european.csv", "crr.csv", "american.csv", "dividends.csv",
+                                    "implied.csv", "published.csv");
   WorstError worst;
   for (ReferenceTable table{name}; table.next();) {
-    const Option option = table.option();
-    if (!table.text("dividends").empty()) continue;
-    if (option.style == Style::american && option.steps == 0) continue;
+    const std::vector<Dividend> dividends = table.dividends();
+    Option option = table.option();
+    option.dividends = dividends;
     PriceStatus status{};
     if (table.text("vol").empty()) {
       const ImpliedVol found = vol_of(option, table.number("price"));

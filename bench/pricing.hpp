@@ -1,4 +1,4 @@
-// What the benchmarks of closed forms and trees share: their input, and the check of their results.
+// What the benchmarks of pricing share: their input, and the check of their results.
 #pragma once
 
 #include <cmath>
@@ -36,6 +36,22 @@ void verify_prices(std::span<const Option> options, const std::vector<Number>& f
     verify(std::abs(found[at] - wanted[at]) <= tolerance * testing::price_scale(options[at]),
            "a price differs from the CPU's");
   }
+}
+
+// Both take turns, so that a busy machine slows both.
+inline void report_against_peer(const std::string& name, std::size_t our_count,
+                                const std::function<void()>& ours, std::size_t peer_count,
+                                const std::function<void()>& peer, int turns) {
+  std::vector<double> our_rates, peer_rates;
+  for (int turn = 0; turn < turns; ++turn) {
+    our_rates.push_back(static_cast<double>(our_count) / median_seconds(1, ours));
+    peer_rates.push_back(static_cast<double>(peer_count) / median_seconds(1, peer));
+  }
+  const double our_rate = percentile(our_rates, 0.5);
+  const double peer_rate = percentile(peer_rates, 0.5);
+  report(name + "_ratio", our_rate / peer_rate, "x");
+  report(name + "_rate", our_rate, "/s");
+  report(name + "_peer_rate", peer_rate, "/s");
 }
 
 inline void verify_vols(std::span<const Option> options, std::span<const ImpliedVol> found) {

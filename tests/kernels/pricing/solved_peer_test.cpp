@@ -1,0 +1,135 @@
+#include <ql/pricingengines/vanilla/fdblackscholesvanillaengine.hpp>
+#include <ql/version.hpp>
+
+#include <map>
+
+#include "protocol/recording.hpp"
+#include "tests/kernels/pricing/batches.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/peer_option.hpp"
+#include "tests/support/solved_draws.hpp"
+
+namespace strikeflow::testing {
+namespace {
+
+// QuantLib's finite differences, on `size` prices and as many times.
+double peer_grid_price(const Option& option, std::size_t size) {
+  using Engine = ql::FdBlackScholesVanillaEngine;
+  const PeerOption peer{option};
+  std::vector<ql::Date> dates;
+  std::vector<double> amounts;
+  for (const auto& [years, amount] : option.dividends) {
+    dates.push_back(peer.today + std::lround(years * 365));
+    amounts.push_back(amount);
+  }
+#if QL_HEX_VERSION < 0x01300000
+  ql::DividendVanillaOption paying{peer.payoff, peer.exercise, dates, amounts};
+  paying.setPricingEngine(ql::ext::make_shared<Engine>(peer.process, size, size, 2));
+  return paying.NPV();
+#else
+  return peer.price<Engine>(ql::DividendVector(dates, amounts), size, size, 2);
+#endif
+}
+
+void check_americans_against_peer(std::uint64_t seed, std::size_t count) {
+  auto options = boundary_options(seed, count);
+  std::erase_if(options, [](const Option& option) { return option.model == Model::bachelier; });
+  const auto found = prices_of(options);
+  WorstError worst;
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    worst.add((found[at] - precise_peer_price(options[at])) / options[at].strike, options[at]);
+  }
+  worst.check("price", 2e-6);
+}
+
+// The vol's error is what QuantLib's price at that vol lacks, over its vega.
+void check_vols_against_peer(std::vector<Option> options, const std::vector<double>& prices) {
+  const auto found = vols_of(options, prices);
+  WorstError worst;
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    Option& option = options[at];
+    if (prices[at] == kernels::sign_of(option.right) * (option.underlying - option.strike))
+      continue;
+    option.vol = found[at].vol;
+    const double price = precise_peer_price(option);
+    option.vol += 1e-4;
+    worst.add((price - prices[at]) * 1e-4 / (precise_peer_price(option) - price), option);
+  }
+  worst.check("vol", 1e-5);
+}
+
+TEST_CASE("American prices agree with QuantLib") { check_americans_against_peer(141, 120); }
+
+TEST_CASE("Thousands of American prices agree with QuantLib", "[.][fresh]") {
+  check_americans_against_peer(Catch::rngSeed(), 5000);
+}
+
+TEST_CASE("Prices with dividends agree with QuantLib's finite differences") {
+  DividendDraws draws{143};
+  const auto options = draws.options(10);
+  const auto found = prices_of(options);
+  WorstError worst;
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    // Its exercise is of the first order in time.
+    const double peer = 2 * peer_grid_price(options[at], 1200) - peer_grid_price(options[at], 600);
+    worst.add((found[at] - peer) / options[at].strike, options[at]);
+  }
+  worst.check("price, with QuantLib's own error", 2e-5);
+}
+
+TEST_CASE("QuantLib confirms the vols of a chain on a future, quoted in ticks") {
+  std::vector<Option> options;
+  for (const double days : {3.0, 43.0, 225.0}) {
+    for (const double deviations : {-3.0, -1.5, -0.5, 0.0, 1.0, 2.0}) {
+      const double strike =
+          5 * std::round(1040 * std::exp(deviations * 0.14 * std::sqrt(days / 365)));
+      for (const Right right : {Right::call, Right::put}) {
+        options.push_back({Model::black76, Style::american, right, 0, 5199.25, strike, days / 365,
+                           0.053, 0, 0.14 - 0.015 * deviations});
+      }
+    }
+  }
+  auto prices = prices_of(options);
+  for (double& price : prices) price = std::ceil(4 * price) / 4;
+  check_vols_against_peer(options, prices);
+}
+
+TEST_CASE("QuantLib confirms the vols of real quotes on ES", "[data]") {
+  std::vector<std::string> paths;
+  for (const char* name : {"definition", "futures.bbo-1m", "bbo-1m"}) {
+    paths.push_back(real_data(std::string{"data/options/es-20240509."} + name + ".dbn.zst"));
+  }
+  struct Contract {
+    double strike;
+    UnixNanos expiry;
+    std::uint32_t future;
+  };
+  std::map<std::uint32_t, Contract> puts;
+  std::map<std::uint32_t, double> mids;
+  std::vector<Option> options;
+  std::vector<double> prices;
+  Recordings recordings{paths, 1U << 20U};
+  while (const Record* record = recordings.next()) {
+    if (const auto* put = std::get_if<DefinitionRecord>(record)) {
+      puts[*put->header.instrument_id] = {*put->strike, put->expiry, *put->underlying_id};
+    }
+    const auto* book = std::get_if<BookRecord>(record);
+    if (book == nullptr) continue;
+    const std::uint32_t id = *book->header.instrument_id;
+    mids[id] = (book->levels.bid_px[0] + book->levels.ask_px[0]) / 2;
+    if (!puts.contains(id)) continue;
+    const auto& [strike, expiry, future] = puts[id];
+    const double years =
+        std::chrono::duration<double>{expiry - book->header.ts}.count() / (365 * 86'400);
+    for (const double price : {book->levels.bid_px[0], book->levels.ask_px[0]}) {
+      options.push_back(
+          {Model::black76, Style::american, Right::put, 0, mids.at(future), strike, years, 0.053});
+      prices.push_back(price);
+    }
+  }
+  REQUIRE(options.size() == 40);
+  check_vols_against_peer(options, prices);
+}
+
+}  // namespace
+}  // namespace strikeflow::testing
