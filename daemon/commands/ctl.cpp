@@ -67,8 +67,9 @@ std::string control_request(std::string_view op, const std::vector<std::string>&
 std::string exchange(const EndpointSettings& endpoint, const std::string& request, double seconds) {
   Transport transport;
   Socket socket = transport.open(zmq::socket_type::req, endpoint, {.only_when_connected = true});
-  socket.set(zmq::sockopt::sndtimeo, static_cast<int>(kConnectWait.count()));
-  socket.set(zmq::sockopt::rcvtimeo, static_cast<int>(std::ceil(seconds * 1000)));
+  const auto wait = static_cast<int>(std::ceil(seconds * 1000));
+  socket.set(zmq::sockopt::sndtimeo, std::min(wait, static_cast<int>(kConnectWait.count())));
+  socket.set(zmq::sockopt::rcvtimeo, wait);
   if (!socket.send(zmq::buffer(request))) {
     throw std::runtime_error{fmt::format(
         "no daemon answers at {}, or it does not admit this client's key", endpoint.address)};

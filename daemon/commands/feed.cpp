@@ -50,9 +50,9 @@ class FeedCommand : public Command {
     if (!simulate_ && !seed_.empty()) throw UsageError{"--seed goes with --simulate"};
     const auto seed = whole_text_as<std::uint64_t>(seed_.empty() ? "1" : seed_);
     if (!seed) throw UsageError{"--seed must be a whole number, not below 0"};
-    const PlayerSettings settings{{.address = bind_},
-                                  encoding_ == "json" ? FeedEncoding::json : FeedEncoding::dbn,
-                                  feed_speed(speed_)};
+    const std::optional<double> speed = feed_speed(speed_);
+    const PlayerSettings settings{
+        {.address = bind_}, encoding_ == "json" ? FeedEncoding::json : FeedEncoding::dbn, speed};
     std::optional<Recordings> recordings;
     if (!simulate_) recordings.emplace(inputs_, Limits{}.message_bytes);
 

@@ -1,6 +1,7 @@
 #include "daemon/monitor/canvas.hpp"
 
 #include <algorithm>
+#include <clocale>
 #include <cwchar>
 
 #include "protocol/characters.hpp"
@@ -15,8 +16,9 @@ struct Glyph {
 
 // Anything that has no width of its own is shown as U+FFFD.
 Glyph take_glyph(std::string_view& text) {
+  static locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const Character character = take_character(text);
-  locale_t before = uselocale(unicode_locale());
+  locale_t before = uselocale(unicode);
   const int width = wcwidth(static_cast<wchar_t>(character.code));
   uselocale(before);
   if (width < 1 || acts_on_terminal(character.code)) return {kReplacementBytes, 1};
@@ -24,11 +26,6 @@ Glyph take_glyph(std::string_view& text) {
 }
 
 }  // namespace
-
-locale_t unicode_locale() {
-  static locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  return locale;
-}
 
 Canvas::Canvas(int height, int width)
     : height_{height},

@@ -1,7 +1,6 @@
 // A screenful of characters. Whatever is put on it is only ever shown: it cannot move the cursor.
 #pragma once
 
-#include <clocale>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -41,9 +40,6 @@ class Canvas {
   int height_, width_;
   std::vector<Cell> cells_;
 };
-
-// In which the widths of characters are known.
-locale_t unicode_locale();
 
 // The cells that `put` gives it.
 int width_of(std::string_view text);

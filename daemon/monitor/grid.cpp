@@ -6,6 +6,7 @@ namespace strikeflow {
 namespace {
 
 constexpr int kGridColumnWidthMax = 24;
+constexpr int kSpareForWideGaps = 5;  // From here on a column goes before the gaps narrow.
 
 int grid_width(const std::vector<GridColumn>& columns, int gap) {
   int width = -gap;
@@ -29,9 +30,9 @@ int draw_grid(Canvas& canvas, Area area, std::vector<GridColumn> columns) {
       column.reserve = std::max(column.reserve, width_of(cell.text));
     }
   }
-  while (grid_width(columns, 1) > area.width) {
+  while (grid_width(columns, 2) > area.width) {
     const int spare = std::ranges::max_element(columns, {}, &GridColumn::spare)->spare;
-    if (spare == 0) break;
+    if (spare == 0 || (spare < kSpareForWideGaps && grid_width(columns, 1) <= area.width)) break;
     std::erase_if(columns, [spare](const GridColumn& column) { return column.spare == spare; });
   }
   const int gap = grid_width(columns, 2) <= area.width ? 2 : 1;

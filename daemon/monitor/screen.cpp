@@ -62,6 +62,16 @@ int draw_health(Canvas& canvas, const StatusMessage& status) {
   return row;
 }
 
+// Returns the rows that it took.
+int draw_footer(Canvas& canvas, const std::string& address) {
+  const std::string_view keys = "q quit  ↑↓ symbol  ←→ expiry  PgUp PgDn Home strikes  ";
+  const std::string where = "subscribe at " + address;
+  const int rows = width_of(keys) + width_of(where) <= canvas.width() ? 1 : 2;
+  const int after_keys = canvas.put(canvas.height() - rows, 0, keys, Tone::faint);
+  canvas.put(canvas.height() - 1, rows == 1 ? after_keys : 0, where, Tone::faint);
+  return rows;
+}
+
 // The ladder, the scenarios and the smile, side by side.
 void draw_details(Canvas& canvas, Area area, const Focus& focus, bool with_plot) {
   const auto advance = [&area](int taken) {
@@ -118,14 +128,8 @@ Canvas draw_screen(const Board& board, int height, int width, const ScreenOption
                            options.silence),
                Tone::warning);
   }
-  const int footer = options.on_terminal ? 1 : 0;
-  ++row;
-  draw_market(canvas, {row, 0, height - row - footer, width}, board, options.on_terminal);
-  if (options.on_terminal) {
-    put_phrases(canvas, height - 1,
-                {{"q quit  ↑↓ symbol  ←→ expiry  PgUp PgDn Home strikes", Tone::faint},
-                 {"subscribe at " + options.address, Tone::faint}});
-  }
+  const int footer = options.on_terminal ? draw_footer(canvas, options.address) : 0;
+  draw_market(canvas, {row + 1, 0, height - row - 1 - footer, width}, board, options.on_terminal);
   return canvas;
 }
 

@@ -59,8 +59,8 @@ Keystroke meaning_of(int key) {
 
 std::unique_ptr<Terminal> Terminal::open() {
   if (isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0) return nullptr;
-  // A canvas is UTF-8, whatever the environment says. The locale is set for this thread alone.
-  uselocale(unicode_locale());
+  // A canvas is UTF-8, whatever the environment says.
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no other thread reads it
   SCREEN* const opened = newterm(nullptr, stdout, stdin);
   if (opened == nullptr) return nullptr;
   auto terminal = std::make_unique<Terminal>(opened);

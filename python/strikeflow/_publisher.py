@@ -1,0 +1,152 @@
+"""The sending side of a feed."""
+
+import math
+import threading
+import time
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from datetime import datetime
+from typing import SupportsBytes, SupportsFloat, TypeAlias
+
+import numpy as np
+import zmq
+
+from strikeflow._json import encode
+from strikeflow._sockets import Closing, Curve, milliseconds, open_socket
+
+Time: TypeAlias = int | float | str | datetime | np.datetime64
+Number: TypeAlias = SupportsFloat | str | None
+
+_HEARTBEAT = b'{"hd":{"rtype":23},"msg":"Heartbeat"}'
+_LISTEN_SECONDS = 0.05
+_FLUSH_SECONDS = 10
+
+
+def _number(value: Number) -> float | None:
+    return None if value is None or not math.isfinite(number := float(value)) else number
+
+
+def _levels(side: Iterable[Sequence[Number]]) -> list[list[float | None]]:
+    return [[_number(level[0]), _number(level[1])] for level in side]
+
+
+class Publisher(Closing):
+    """A feed for a daemon. It numbers its messages, and sends a heartbeat every `heartbeat` s.
+
+    It binds `endpoint`; with `connect`, it reaches a daemon that binds, under `curve` if given.
+    Past `queue` messages for one daemon it drops some, and that daemon counts a gap. With
+    `lossless` it waits instead. Any thread may send.
+
+    Heartbeats keep the books from going stale. Where the source can fail unseen, pass
+    `heartbeat=None` and send the source's own.
+    """
+
+    def __init__(
+        self,
+        endpoint: str = "tcp://127.0.0.1:5555",
+        *,
+        connect: bool = False,
+        curve: Curve | None = None,
+        heartbeat: float | None = 5,
+        queue: int = 100_000,
+        lossless: bool = False,
+    ) -> None:
+        if curve and not connect:
+            raise ValueError("under CURVE the daemon binds: pass connect=True")
+        options: dict[int, int] = {
+            zmq.SNDHWM: queue,
+            zmq.XPUB_VERBOSE: 1,
+            zmq.XPUB_NODROP: lossless,
+        }
+        # Only the end of a context waits for what is still queued, so it has one of its own.
+        self._socket = open_socket(
+            zmq.XPUB, endpoint, options, curve, bind=not connect, context=zmq.Context()
+        )
+        self._heartbeat = math.inf if heartbeat is None else heartbeat
+        self._counters: Counter[bytes] = Counter()
+        self._retained: dict[Hashable, tuple[bytes, bytes]] = {}
+        self._prefixes: set[bytes] = set()
+        self._lock = threading.Lock()
+        self._subscribed, self._closed = threading.Event(), threading.Event()
+        self._keeper = threading.Thread(target=self._keep_alive, daemon=True)
+        self._keeper.start()
+
+    def book(
+        self,
+        symbol: str,
+        bids: Iterable[Sequence[Number]],
+        asks: Iterable[Sequence[Number]],
+        ts: Time | None = None,
+    ) -> None:
+        """A snapshot, of (price, size) pairs with the best first. `ts` is now by default."""
+        self._send_plain(symbol, ts, {"bids": _levels(bids), "asks": _levels(asks)})
+
+    def price(self, symbol: str, price: Number, ts: Time | None = None) -> None:
+        """The level of an index, which has no book."""
+        self._send_plain(symbol, ts, {"price": _number(price)})
+
+    def send(
+        self, payload: bytes | SupportsBytes, topic: str = "", *, retain: Hashable | None = None
+    ) -> None:
+        """DBN records or JSON, as they are.
+
+        The latest payload under each `retain` key is sent again whenever a daemon subscribes, in
+        the order in which they came: that is for definitions and symbol mappings.
+        """
+        message = topic.encode(), bytes(payload)
+        with self._lock:
+            self._listen()
+            if retain is not None:
+                self._retained.pop(retain, None)
+                self._retained[retain] = message
+            self._send_counted(*message)
+
+    def forget(self, retain: Hashable) -> None:
+        """Stops sending a retained payload again."""
+        with self._lock:
+            self._retained.pop(retain, None)
+
+    def wait_for_subscriber(self, timeout: float | None = None) -> None:
+        """What is sent while no daemon listens is lost. Raises TimeoutError."""
+        if not self._subscribed.wait(timeout):
+            raise TimeoutError(f"no daemon subscribed within {timeout} s")
+
+    def close(self) -> None:
+        """Waits up to ten seconds for what has been sent to leave."""
+        self._closed.set()
+        self._keeper.join()
+        with self._lock:
+            self._socket.close(milliseconds(_FLUSH_SECONDS))
+            self._socket.context.term()
+
+    def _send_plain(self, symbol: str, ts: Time | None, content: dict[str, object]) -> None:
+        header = {"symbol": symbol, "ts": time.time_ns() if ts is None else ts}
+        self.send(encode(header | content), symbol)
+
+    def _send_counted(self, topic: bytes, payload: bytes) -> None:
+        self._counters[topic] += 1
+        self._socket.send_multipart([topic, self._counters[topic].to_bytes(8, "little"), payload])
+
+    def _listen(self) -> None:
+        came = False
+        while self._socket.poll(0):
+            news = self._socket.recv()
+            if news.startswith(b"\1"):
+                self._prefixes.add(news[1:])
+                came = True
+            else:
+                self._prefixes.discard(news[1:])
+        if came:
+            for message in self._retained.values():
+                self._send_counted(*message)
+        (self._subscribed.set if self._prefixes else self._subscribed.clear)()
+
+    def _keep_alive(self) -> None:
+        due = time.monotonic() + self._heartbeat
+        while not self._closed.wait(_LISTEN_SECONDS):
+            with self._lock:
+                self._listen()
+                if time.monotonic() >= due:
+                    due = time.monotonic() + self._heartbeat
+                    for prefix in self._prefixes:
+                        self._socket.send_multipart([prefix, _HEARTBEAT])

@@ -1,0 +1,2 @@
+strikeflow_tests(feed DATA LINK strikeflow_feed)
+add_dependencies(feed-tests strikeflow)

@@ -1,0 +1,2 @@
+strikeflow_tests(monitor LINK strikeflow_monitor)
+add_dependencies(monitor-tests strikeflow)
