@@ -18,19 +18,21 @@ double good_price(double price, double size) {
   return std::isfinite(price) && std::isfinite(size) && size > 0 ? price : kMissing;
 }
 
-Top top_of(const Levels& levels) {
+inline Top top_of(const Levels& levels) {
   return {good_price(levels.bid_px[0], levels.bid_sz[0]),
           good_price(levels.ask_px[0], levels.ask_sz[0]), levels.bid_sz[0], levels.ask_sz[0]};
 }
 
-void take_print(Core& core, SourceId source, Tape& tape, const Print& print) {
+// Inlined, the print never goes through memory: reading it back would stall on every snapshot.
+[[gnu::always_inline]] inline void take_print(Core& core, SourceId source, Tape& tape,
+                                              const Print& print) {
   tape.source = source;
   tape.stale = false;
   tape.latest = print;
   if (print.top.bid <= print.top.ask || !std::isnan(print.index)) tape.usable = print;
   tape.stamp = {print.event, print.event, print.ts};
   core.touched.touch(tape, print.event);
-  for (Series* series : tape.followers) follow(core, *series, print);
+  for (Series* series : tape.followers) follow(core, *series, tape.latest);
 }
 
 Outcome take_snapshot(Core& core, SourceId source, Tape& tape, const BookRecord& record) {

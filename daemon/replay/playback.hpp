@@ -16,11 +16,11 @@ struct Cadence {
   Nanos period{0};
 };
 
-// The time of a snapshot, a quote or a price. Other records may carry times long past.
-inline std::optional<UnixNanos> market_time(const Record& record) {
+// The time of a snapshot, a quote or a price; kNoTime for other records, which may be long past.
+inline UnixNanos market_time(const Record& record) {
   if (const auto* book = std::get_if<BookRecord>(&record)) return book->header.ts;
   if (const auto* price = std::get_if<PriceRecord>(&record)) return price->header.ts;
-  return std::nullopt;
+  return kNoTime;
 }
 
 class Playback {
@@ -36,7 +36,8 @@ class Playback {
 
   // Call before a record is applied: what is due by its time comes first.
   void reach(const Record& record) {
-    if (const auto time = market_time(record); time && is_due_by(*time)) catch_up(*time);
+    const UnixNanos time = market_time(record);
+    if (time != kNoTime && is_due_by(time)) catch_up(time);
   }
 
   // Call after each event.

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Draws the two latency plots of docs/performance.md.
 
-strikeflow-bench --backend cuda tick_sweep wire_sweep | scripts/plot-latency docs/images
+strikeflow-bench --backend cuda tick_sweep wire_sweep | scripts/plot_latency.py docs/images
 """
 
 import argparse
@@ -35,7 +35,7 @@ def read_curves(lines: Iterable[str], sweep: str) -> Curves:
             path, size, percentile, value = found.groups()
             curves[path, percentile].append((int(size), float(value)))
     if not curves:
-        sys.exit(f"plot-latency: the input has no figure of {sweep}")
+        sys.exit(f"plot_latency.py: the input has no figure of {sweep}")
     return curves
 
 
