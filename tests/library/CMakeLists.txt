@@ -1,6 +1,9 @@
 # Installs the library, then builds and runs the example against what was installed.
 set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
 set(example "${CMAKE_CURRENT_BINARY_DIR}/example")
+if(STRIKEFLOW_SANITIZE)
+  set(example_flags "-fsanitize=${STRIKEFLOW_SANITIZE}")
+endif()
 
 add_test(NAME library-clean COMMAND ${CMAKE_COMMAND} -E rm -rf "${prefix}" "${example}")
 add_test(NAME library-install
@@ -9,7 +12,7 @@ add_test(NAME library-example
   COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test "${PROJECT_SOURCE_DIR}/examples/pricing" "${example}"
           --build-generator "${CMAKE_GENERATOR}"
           --build-options "-DCMAKE_PREFIX_PATH=${prefix}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
-            "-DCMAKE_CXX_FLAGS=$<$<BOOL:${STRIKEFLOW_SANITIZE}>:-fsanitize=${STRIKEFLOW_SANITIZE}>"
+            "-DCMAKE_CXX_FLAGS=${example_flags}"
           --test-command price_puts)
 
 set_tests_properties(library-clean PROPERTIES FIXTURES_SETUP empty_prefix)
