@@ -159,8 +159,15 @@ void imply_lane(const OptionLanes<Real>& lanes, const Real& price, ImpliedVol* v
   }
 }
 
-using Doubles = Lanes<double>;
+// Four vectors are a fifth faster than two here, even with the few registers of AVX2. Sanitizers
+// would take minutes to compile them.
+#ifdef __SANITIZE_ADDRESS__
+using Doubles = Lanes<double, 1>;
+using Floats = Lanes<float, 1>;
+#else
+using Doubles = Lanes<double, 4>;
 using Floats = Lanes<float, 2>;
+#endif
 
 void price_europeans(std::span<const Option> options, std::span<double> prices,
                      Precision precision) {

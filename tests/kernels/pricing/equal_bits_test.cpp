@@ -95,7 +95,8 @@ TEST_CASE("Every operation of a lane gives the scalar bits on every instruction 
                                     Limits::infinity(),
                                     -Limits::infinity(),
                                     Limits::quiet_NaN()};
-  std::vector<double> a, b;
+  std::vector<double> a;
+  std::vector<double> b;
   for (const double x : special) {
     a.insert(a.end(), special.size(), x);
     b.insert(b.end(), special.begin(), special.end());

@@ -20,7 +20,10 @@ double spread_of(const Option& option) {
 TEST_CASE("Closed forms keep their relative accuracy out to 30 standard deviations") {
   const auto options = extreme_options(11, 50'000, 30);
   const auto found = greeks_of(options);
-  WorstError price, of_scale, greeks, theta;
+  WorstError price;
+  WorstError of_scale;
+  WorstError greeks;
+  WorstError theta;
   for (std::size_t at = 0; at < options.size(); ++at) {
     const Option& option = options[at];
     const auto exact = textbook_figures(option);
@@ -45,7 +48,8 @@ TEST_CASE("Closed forms in single precision are within 1e-6 of the underlying or
   const auto options = extreme_options(12, 50'000, 10);
   const auto exact = greeks_of(options);
   const auto found = greeks_of(options, kOnCpuF32);
-  WorstError price, delta;
+  WorstError price;
+  WorstError delta;
   std::size_t rounded = 0;
   for (std::size_t at = 0; at < options.size(); ++at) {
     price.add((found[at].price - exact[at].price) / price_scale(options[at]), options[at]);
@@ -79,10 +83,10 @@ TEST_CASE("Each Greek of a closed form is the difference of the figure before it
   const auto options = extreme_options(13, 5'000, 4);
   const auto bumped = [&options, term = by](double share) {
     return changed(options, [&](Option& option) {
-      const double rate_range = std::min(1.0, total_vol_of(option)) / option.years;
-      option.*term += share * (term == &Option::underlying ? spread_of(option)
-                               : term == &Option::rate     ? rate_range
-                                                           : option.*term);
+      double range = option.*term;
+      if (term == &Option::underlying) range = spread_of(option);
+      if (term == &Option::rate) range = std::min(1.0, total_vol_of(option)) / option.years;
+      option.*term += share * range;
     });
   };
   constexpr double kBump = 1e-5;
@@ -111,7 +115,8 @@ TEST_CASE("Calls and puts keep parity, and a call is the put with its terms exch
   const auto call = prices_of(calls);
   const auto put = prices_of(puts);
   const auto mirror = prices_of(mirrors);
-  WorstError parity, symmetry;
+  WorstError parity;
+  WorstError symmetry;
   for (std::size_t at = 0; at < calls.size(); ++at) {
     const Option& option = calls[at];
     const double forward = option.underlying * std::exp(-yield_of(option) * option.years) -
@@ -136,7 +141,8 @@ TEST_CASE("A European price is above its bound, rises with vol and is convex in 
   const auto dearer = prices_of(changed(options, [](Option& option) { option.vol *= 1.001; }));
   const auto higher = shifted(0.1);
   const auto lower = shifted(-0.1);
-  WorstError order, convexity;
+  WorstError order;
+  WorstError convexity;
   for (std::size_t at = 0; at < options.size(); ++at) {
     order.add(0 <= bound[at] && bound[at] <= price[at] && price[at] <= dearer[at] ? 0 : 1,
               options[at]);

@@ -32,13 +32,15 @@ TEST_CASE("Out of the money, a vol comes back to full precision, out to 30 stand
 TEST_CASE("The vol of an exact price is off by no more than the price's rounding allows") {
   const auto options = extreme_options(22, 50'000, 10);
   std::vector<double> prices;
+  prices.reserve(options.size());
   for (const Option& option : options) {
     prices.push_back(static_cast<double>(textbook_figures(option).price));
   }
   const auto vols = vols_of(options, prices);
   const auto found = greeks_of(options);
   const auto bounds = prices_of(changed(options, [](Option& option) { option.vol = 0; }));
-  WorstError worst, refused;
+  WorstError worst;
+  WorstError refused;
   for (std::size_t at = 0; at < options.size(); ++at) {
     const Option& option = options[at];
     const double rounding =
@@ -61,9 +63,9 @@ TEST_CASE("Every price between the bounds has a vol that gives it back") {
   while (options.size() < 50'000) {
     const double strike = draws.chance(0.1) ? 1 : std::exp(draws.log_uniform(1e-16, 100));
     options.push_back({.underlying = 1, .strike = strike, .years = 1});
-    prices.push_back(draws.chance(0.5) ? draws.log_uniform(draws.chance(0.5) ? 1e-3 : 1e-14, 1)
-                     : draws.chance(0.5) && strike > 1.001 ? draws.log_uniform(1e-240, 1)
-                                                           : 1 - draws.log_uniform(1e-14, 1));
+    const double least = strike > 1.001 && draws.chance(0.3) ? 1e-240 : 1e-14;
+    const double price = draws.log_uniform(draws.chance(0.3) ? 1e-3 : least, 1);
+    prices.push_back(draws.chance(0.3) ? 1 - draws.log_uniform(1e-14, 1) : price);
   }
   const auto vols = vols_of(options, prices);
   for (std::size_t at = 0; at < options.size(); ++at) options[at].vol = vols[at].vol;

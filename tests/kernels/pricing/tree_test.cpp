@@ -75,7 +75,8 @@ TEST_CASE("The Greeks of a long European tree are those of the closed form") {
   const auto options = changed(exact_options, [](Option& option) { option.steps = 2048; });
   const auto exact = greeks_of(exact_options);
   const auto found = greeks_of(options);
-  WorstError first, second;
+  WorstError first;
+  WorstError second;
   for (std::size_t at = 0; at < options.size(); ++at) {
     // Each in units of a standard deviation of the underlying, the whole vol and the whole time.
     const Option& o = options[at];
@@ -133,7 +134,8 @@ TEST_CASE("On a tree, an American option is worth at least the European and its 
       changed(tree_options(36, 3'000, 200), [](Option& o) { o.style = Style::american; });
   const auto american = greeks_of(americans);
   const auto european = greeks_of(changed(americans, [](Option& o) { o.style = Style::european; }));
-  WorstError shortfall, finite;
+  WorstError shortfall;
+  WorstError finite;
   for (std::size_t at = 0; at < americans.size(); ++at) {
     const Option& option = americans[at];
     const double exercise = kernels::sign_of(option.right) * (option.underlying - option.strike);
