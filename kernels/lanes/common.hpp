@@ -35,6 +35,9 @@
 #ifdef __CUDACC__
 #define STRIKEFLOW_INLINE __host__ __device__ __forceinline__
 #define STRIKEFLOW_FUNCTION STRIKEFLOW_INLINE
+#elif defined(__SANITIZE_ADDRESS__)  // it takes minutes to instrument a formula that is all inlined
+#define STRIKEFLOW_INLINE inline
+#define STRIKEFLOW_FUNCTION inline
 #else
 #define STRIKEFLOW_INLINE inline __attribute__((always_inline))
 #define STRIKEFLOW_FUNCTION inline
