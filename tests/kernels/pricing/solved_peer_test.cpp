@@ -31,14 +31,26 @@ double peer_grid_price(const Option& option, std::size_t size) {
 #endif
 }
 
+// QuantLib's precise scheme is slow, so it settles only what its quick one leaves in doubt.
 void check_americans_against_peer(std::uint64_t seed, std::size_t count) {
   auto options = boundary_options(seed, count);
   std::erase_if(options, [](const Option& option) { return option.model == Model::bachelier; });
   const auto found = prices_of(options);
+  using Engine = ql::QdFpAmericanEngine;
+  const auto quick = Engine::accurateScheme();
   WorstError worst;
+  std::size_t unanswered = 0;
   for (std::size_t at = 0; at < options.size(); ++at) {
-    worst.add((found[at] - precise_peer_price(options[at])) / options[at].strike, options[at]);
+    const Option& option = options[at];
+    try {
+      double peer = PeerOption{option}.price<Engine>(quick, Engine::FP_B);
+      if (std::abs(found[at] - peer) > 2e-7 * option.strike) peer = precise_peer_price(option);
+      worst.add((found[at] - peer) / option.strike, option);
+    } catch (const std::exception&) {
+      ++unanswered;  // QuantLib's quadrature now and then meets a NaN of its own
+    }
   }
+  CHECK(unanswered <= options.size() / 200);
   worst.check("price", 2e-6);
 }
 
@@ -58,10 +70,10 @@ void check_vols_against_peer(std::vector<Option> options, const std::vector<doub
   worst.check("vol", 1e-5);
 }
 
-TEST_CASE("American prices agree with QuantLib") { check_americans_against_peer(141, 120); }
+TEST_CASE("American prices agree with QuantLib") { check_americans_against_peer(141, 400); }
 
 TEST_CASE("Thousands of American prices agree with QuantLib", "[.][fresh]") {
-  check_americans_against_peer(Catch::rngSeed(), 5000);
+  check_americans_against_peer(Catch::rngSeed(), 12'000);
 }
 
 TEST_CASE("Prices with dividends agree with QuantLib's finite differences") {
