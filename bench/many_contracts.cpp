@@ -40,6 +40,7 @@ class TickedMarket {
   TickedMarket(const Context& context, int underlyings)
       : ticker_{kernels::make_ticker(context.backend, kernels::Dispatch::launch)},
         engine_{*ticker_, market_of(underlyings)} {
+    symbols_.reserve(underlyings);
     for (int index = 0; index < underlyings; ++index) symbols_.push_back(underlying_name(index));
     for (std::size_t index = 0; index < symbols_.size(); ++index) tick(index);
   }

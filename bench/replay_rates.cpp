@@ -62,10 +62,10 @@ std::size_t parse_alone(const simdjson::padded_string& text) {
   simdjson::dom::parser parser;
   std::size_t lines = 0;
   for (std::string_view left{text}; !left.empty(); ++lines) {
-    const std::size_t size = left.find('\n');
-    verify(parser.parse(left.data(), size, false).error() == simdjson::SUCCESS,
+    const std::string_view line = left.substr(0, left.find('\n'));
+    verify(parser.parse(line.data(), line.size(), false).error() == simdjson::SUCCESS,
            "simdjson reads it");
-    left.remove_prefix(size + 1);
+    left.remove_prefix(line.size() + 1);
   }
   return lines;
 }

@@ -41,7 +41,7 @@ std::vector<double> wire_latencies(RigFeed& feed, RigSubscriber& subscriber,
     return start + std::chrono::duration_cast<RigClock::duration>(
                        std::chrono::duration<double>{static_cast<double>(index) / run.rate});
   };
-  const auto sending = std::async(std::launch::async, [&] {
+  auto sending = std::async(std::launch::async, [&] {
     prctl(PR_SET_TIMERSLACK, 1);  // NOLINT(*-vararg)
     for (std::uint64_t index = 0; index < run.records(); ++index) {
       wait_until_due(due(index));
@@ -54,6 +54,7 @@ std::vector<double> wire_latencies(RigFeed& feed, RigSubscriber& subscriber,
     count = std::max(subscriber.receive_event(), run.sent_before) - run.sent_before;
     if (count > run.records() / 10) latencies.push_back(1e6 * seconds_since(due(count - 1)));
   }
+  sending.get();
   return latencies;
 }
 
@@ -64,6 +65,7 @@ void relay_bare(const std::string& from, const std::string& to, std::size_t byte
   zmq::socket_t in{context, zmq::socket_type::sub};
   zmq::socket_t out{context, zmq::socket_type::xpub};
   out.set(zmq::sockopt::sndhwm, 0);
+  for (zmq::socket_t* socket : {&in, &out}) socket->set(zmq::sockopt::rcvtimeo, 60'000);
   out.bind(to);
   zmq::message_t frame;
   verify(out.recv(frame).has_value(), "the relay gets a subscriber");
@@ -86,9 +88,11 @@ std::vector<double> bare_latencies(const FeedRecords& records, const WireRun& ru
   const std::string to = free_tcp_address();
   RigFeed feed{from};
   RigSubscriber subscriber{to, "bin/chain/"};
-  const auto relay = std::async(std::launch::async, relay_bare, from, to, bytes, run.records());
+  auto relay = std::async(std::launch::async, relay_bare, from, to, bytes, run.records());
   feed.wait_for_subscriber();
-  return wire_latencies(feed, subscriber, records, run);
+  std::vector<double> latencies = wire_latencies(feed, subscriber, records, run);
+  relay.get();
+  return latencies;
 }
 
 class WiredDaemon {

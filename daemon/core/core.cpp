@@ -31,6 +31,7 @@ Item& named(const std::vector<std::unique_ptr<Item>>& items, std::string_view ki
             std::string_view name) {
   if (Item* item = find_named(items, name)) return *item;
   std::vector<std::string_view> names;
+  names.reserve(items.size());
   for (const auto& item : items) names.push_back(item->spec->name);
   throw UsageError{
       fmt::format(R"(there is no {} "{}"{})", kind, printable(name), suggestion(name, names))};

@@ -43,7 +43,7 @@ struct Bounds {
 
   [[nodiscard]] bool admit(const Top& top) const {
     return top.bid >= min_price && top.bid <= max_price && top.ask >= min_price &&
-           top.ask <= max_price && !(skip_crossed && top.bid > top.ask);
+           top.ask <= max_price && (!skip_crossed || top.bid <= top.ask);
   }
   bool operator==(const Bounds&) const = default;
 };

@@ -145,9 +145,12 @@ Outcome take(Core& core, SourceId source, const PriceRecord& record) {
     const double level = std::isfinite(record.price) ? record.price : kMissing;
     const Print print{.index = level, .event = stamp.event, .ts = stamp.ts};
     Tape& tape = index.ensure_tape();
-    if (!tape.has_snapshot) return take_print(core, source, tape, print);
-    // It has books too, and a price is no snapshot of them.
-    for (Series* series : tape.followers) follow(core, *series, print);
+    if (tape.has_snapshot) {
+      // It has books too, and a price is no snapshot of them.
+      for (Series* series : tape.followers) follow(core, *series, print);
+    } else {
+      take_print(core, source, tape, print);
+    }
   });
 }
 

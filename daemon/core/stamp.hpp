@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "protocol/time.hpp"
 
@@ -75,7 +76,7 @@ class TouchQueue {
   [[nodiscard]] TopicGroup& front() const { return *ends_.next_; }
 
   TopicGroup& pop() {
-    TopicGroup& group = front();
+    TopicGroup& group = *std::exchange(ends_.next_, ends_.next_->next_);
     group.unlink();
     return group;
   }

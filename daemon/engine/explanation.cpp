@@ -46,8 +46,9 @@ void write_underlying(JsonWriter& json, const Explanation& explanation) {
     write_fit_origin(json, explanation);
   } else if (print.event != 0) {
     const bool is_index = !std::isnan(print.index);
-    const bool is_mid = explanation.price_from == PriceSource::mid;
-    json.field("from", std::string_view{is_index ? "price" : (is_mid ? "mid" : "microprice")});
+    const std::string_view from_book =
+        explanation.price_from == PriceSource::mid ? "mid" : "microprice";
+    json.field("from", is_index ? "price" : from_book);
     json.field("event", print.event).field("ts", print.ts).field("feed", explanation.feed);
     if (!is_index) {
       json.field("view", explanation.view);

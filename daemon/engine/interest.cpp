@@ -11,7 +11,7 @@ namespace {
 using Prefixes = std::vector<std::string>;
 
 auto first_after(const Prefixes& prefixes, std::string_view path) {
-  return std::upper_bound(prefixes.begin(), prefixes.end(), path);
+  return std::ranges::upper_bound(prefixes, path, std::less<>{});
 }
 
 bool has_prefix_of(const Prefixes& prefixes, std::string_view path) {

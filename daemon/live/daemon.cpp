@@ -24,6 +24,7 @@ constexpr std::int64_t kRequestBytesMax = 16 << 20U;
 
 std::shared_ptr<Metrics> metrics_for(const Settings& settings, Backend backend) {
   std::vector<std::string> feeds;
+  feeds.reserve(settings.feeds.size());
   for (const FeedSettings& feed : settings.feeds) feeds.push_back(feed.name);
   return std::make_shared<Metrics>(std::string{name_of(backend)}, feeds);
 }

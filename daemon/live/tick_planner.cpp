@@ -55,9 +55,10 @@ engine::Frame* TickPlanner::compose(Clock::time_point now) {
   constexpr unsigned kClaimants = 3;
   for (unsigned tried = 0; tried < kClaimants; ++tried) {
     turn_ = (turn_ + 1) % kClaimants;
-    engine::Frame* frame = turn_ == 0   ? compose_changes(now)
-                           : turn_ == 1 ? compose_resend()
-                                        : compose_snapshot();
+    engine::Frame* frame = nullptr;
+    if (turn_ == 0) frame = compose_changes(now);
+    if (turn_ == 1) frame = compose_resend();
+    if (turn_ == 2) frame = compose_snapshot();
     if (frame != nullptr) return frame;
   }
   return nullptr;
