@@ -63,6 +63,7 @@ class TailCommand : public Command {
     LossWatch losses;
     const auto notice_due = std::chrono::steady_clock::now() + std::chrono::seconds{2};
     for (bool notice_owed = true; !ending.take();) {
+      if (!std::cout) throw std::runtime_error{"cannot write to standard output"};
       if (const std::optional<Publication> message = subscription.receive()) {
         losses.see(*message);
         std::cout << message->payload << '\n';

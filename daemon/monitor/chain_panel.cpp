@@ -116,6 +116,10 @@ void draw_chain_title(Canvas& canvas, Area area, const Focus& focus) {
                   focus.expiry + 1, focus.expiry_count),
       Tone::strong);
   column = canvas.put(area.top, column, name_of(expiry.status), tone_of(expiry.status));
+  if (const UnixNanos time = focus.chain->header.ts; time != kNoTime) {
+    column =
+        canvas.put(area.top, column, "  as of " + format_seconds(time).substr(11), Tone::faint);
+  }
   if (!focus.surface || !focus.surface->fit) return;
   const FitSummary& fit = *focus.surface->fit;
   const std::string quality = fmt::format("  fit inside {} of {} quotes, {} old", fit.inside,

@@ -43,7 +43,8 @@ TEST_CASE_METHOD(FilledBoard, "The table shows health, books, the chain and risk
   CHECK_THAT(text, mentions("journal failed: disk full"));
   CHECK_THAT(text, mentions("feed main ok 1,000 records 1 rejected 2 gaps 3 lost"));
   CHECK_THAT(text, mentions("ESH4 default held 12 4800.25 4800.50 9"));
-  CHECK_THAT(text, mentions("ES on ESH4 at 4800.375 2024-03-15 73.0 days expiry 1/1 ok"));
+  CHECK_THAT(text,
+             mentions("ES on ESH4 at 4800.375 2024-03-15 73.0 days expiry 1/1 ok as of 14:30:00Z"));
   CHECK_THAT(text, mentions("rho theta vega gamma delta bid call ask strike vol % bid put ask"));
   CHECK_THAT(text, mentions("-0.25 -1.00 8.46 0.00123 0.510 127.25 127.50 127.75 4800 16.00 "
                             "126.00 126.25 126.50 -0.480 0.00124 8.47 -2.00 -0.26"));
