@@ -1,9 +1,11 @@
 // A chain has a series for each underlying, and a series has a slice for each expiry.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -81,6 +83,7 @@ struct Underlying {
   Print from;
   UnixNanos time = kNoTime;  // of the latest snapshot; with parity, of the latest fit
   bool held = false;
+  bool outdated = false;  // its feed has been silent since: no quote is set against it
 };
 
 struct Series : TopicGroup {
@@ -105,6 +108,8 @@ struct Series : TopicGroup {
 
   std::uint64_t fit_event = 0;
   UnixNanos fit_due = kNoTime;  // while it is in Core::unfitted
+  // A live fitter's note of when to stop waiting for that. No result depends on it.
+  std::optional<std::chrono::steady_clock::time_point> fit_deadline;
   std::vector<Risk*> risks;
 };
 

@@ -22,7 +22,7 @@ void fields(auto& archive, Is<Cover> auto& cover) { archive(cover.view, cover.ev
 
 void fields(auto& archive, Is<Tape> auto& tape) {
   archive(tape.has_snapshot, tape.stale, tape.halted, tape.venue, tape.source, tape.stamp,
-          tape.latest, tape.usable, tape.covers);
+          tape.latest, tape.usable, tape.covers, tape.halted_venues);
 }
 
 void fields(auto& archive, Is<Definition> auto& definition) {
@@ -48,8 +48,8 @@ void fields(auto& archive, Is<Slice> auto& slice) {
 
 void fields(auto& archive, Is<Series> auto& series) {
   auto& underlying = series.underlying;
-  archive(underlying.price, underlying.from, underlying.time, underlying.held, series.ticked,
-          series.priced, series.quoted, series.quote_source, series.quotes_silent,
+  archive(underlying.price, underlying.from, underlying.time, underlying.held, underlying.outdated,
+          series.ticked, series.priced, series.quoted, series.quote_source, series.quotes_silent,
           series.fit_event);
 }
 
@@ -59,7 +59,7 @@ void fields(auto& archive, Is<Chain> auto& chain) {
 }
 
 void fields(auto& archive, Is<Portfolio> auto& portfolio) {
-  archive(portfolio.positions, portfolio.stamp);
+  archive(portfolio.positions, portfolio.stamp, portfolio.former_underlyings);
 }
 
 void fields(auto& archive, Is<Core> auto& core) {

@@ -55,7 +55,10 @@ void silence_tape(Core& core, Tape& tape, SourceId source) {
   tape.stale = true;
   tape.stamp.event = core.event;
   core.touched.touch(tape, core.event);
-  for (Series* series : tape.followers) touch_series(core, *series, {.event = core.event});
+  for (Series* series : tape.followers) {
+    series->underlying.outdated = true;
+    touch_series(core, *series, {.event = core.event});
+  }
 }
 
 void silence(Core& core, SourceId source) {

@@ -68,7 +68,7 @@ void purge_expired(Core& core, UnixNanos time, const Stamp& stamp) {
       std::erase_if(series->slices, [&](const auto& slice) {
         if (time - slice->expiry - kDay < chain->spec->keep_expired) return false;
         for (const Contract& contract : slice->contracts) {
-          touch_holders(core, contract.instrument->symbol, stamp);
+          warn_holders(core, *contract.instrument, stamp);
         }
         unseat(core, *slice);
         return true;
@@ -85,6 +85,7 @@ Quote withdraw(Core& core, const Chain& chain, Instrument& option, const Stamp& 
                                       [](const Seat& each) { return each.slice->series->chain; });
   if (seat == option.seats.end()) return {};
   touch_slice(core, *seat->slice, stamp);
+  warn_holders(core, option, stamp);
   return unlist_contract(core, option, Seat{*seat});
 }
 
@@ -180,9 +181,10 @@ Outcome take_definition(Core& core, SourceId source, const DefinitionRecord& rec
     if (const auto refusal = refuse_option(core, header.symbol, *definition)) return *refusal;
   }
 
-  const UnixNanos both_past = std::min(core.now, header.ts);
+  const UnixNanos before = core.now;
   const Stamp stamp = number_record(core, source, header.ts);
-  purge_expired(core, both_past, stamp);
+  core.now = std::max(before, header.ts);  // A definition may be sent again long after.
+  purge_expired(core, std::min(before, header.ts), stamp);
   Instrument& instrument = core.directory.learn_definition(source, header);
   if (definition && record.underlying_id && !record.underlying.empty() &&
       !core.market->symbols.contains(*record.underlying_id) && !parse_occ(header.symbol)) {

@@ -1,16 +1,26 @@
 #include "daemon/core/directory.hpp"
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <unordered_set>
+
+#include "protocol/symbols.hpp"
 
 namespace strikeflow::core {
 namespace {
 
-// A definition outranks a mapping, which may be a name such as ES.c.0. But ids are reused: a
-// mapping that changes, or that first comes on a later day, is about another instrument.
+// The vendor's continuous and parent symbols, such as ES.c.0 and ES.FUT.
+bool names_many_instruments(std::string_view symbol) {
+  return std::ranges::any_of(std::array{"*.c.?*", "*.n.?*", "*.v.?*", "*.FUT", "*.OPT"},
+                             [&](std::string_view pattern) { return matches(pattern, symbol); });
+}
+
+// A definition outranks a mapping. But ids are reused: one instrument's name that changes, or that
+// first comes on a later day, is that of another.
 bool definition_holds(const Directory::Id& id, const RecordHeader& header) {
   if (id.naming != Directory::Naming::definition) return false;
-  if (header.symbol == id.instrument->symbol) return true;
+  if (header.symbol == id.instrument->symbol || names_many_instruments(header.symbol)) return true;
   if (!id.alias.empty()) return header.symbol == id.alias;
   using std::chrono::days;
   return header.ts == kNoTime || id.defined_at == kNoTime ||
@@ -36,6 +46,12 @@ bool Directory::has_room(SourceId source, const RecordHeader& header, std::strin
   return (instruments_.size() < limit || instruments_.contains(symbol)) &&
          (ids_.size() < limit || !header.instrument_id ||
           ids_.contains(key_of(source, *header.instrument_id)));
+}
+
+bool Directory::is_defined_after(SourceId source, const RecordHeader& header) const {
+  if (!header.instrument_id) return false;
+  const auto known = ids_.find(key_of(source, *header.instrument_id));
+  return known != ids_.end() && known->second.defined_at > header.ts;
 }
 
 Instrument& Directory::learn(SourceId source, const RecordHeader& header, std::string_view symbol) {

@@ -61,6 +61,8 @@ class Directory {
   [[nodiscard]] bool has_room(SourceId source, const RecordHeader& header, std::string_view symbol,
                               std::uint64_t limit) const;
 
+  [[nodiscard]] bool is_defined_after(SourceId source, const RecordHeader& header) const;
+
   Instrument& learn(SourceId source, const RecordHeader& header, std::string_view symbol);
   Instrument& learn_definition(SourceId source, const RecordHeader& header);
 

@@ -15,23 +15,41 @@ bool due_later(const Series* left, const Series* right) {
          std::tie(right->fit_due, right->chain->order, right->symbol);
 }
 
+bool has_price_to_fit_at(const Series& series) {
+  return series.chain->by_parity() ||
+         (!std::isnan(series.underlying.price) && !series.underlying.outdated);
+}
+
 }  // namespace
 
 void schedule_fit(Core& core, Series& series, UnixNanos time) {
   const Chain& chain = *series.chain;
-  if (series.fit_due != kNoTime || series.quoted.event == 0 || !chain.is_fitted()) return;
-  if (!chain.by_parity() && std::isnan(series.underlying.price)) return;
   const Nanos every = std::max(chain.spec->fit_every, Nanos{1});
+  // One quote with a wild time must not put off the fits of those after it.
+  const bool is_scheduled = series.fit_due != kNoTime;
+  if (is_scheduled && series.fit_due <= time + every) return;
+  if (series.quoted.event == 0 || !chain.is_fitted() || !has_price_to_fit_at(series)) return;
+  if (is_scheduled) unschedule_fit(core, series);
   series.fit_due = time - time.time_since_epoch() % every + every;
   core.unfitted.push_back(&series);
   std::ranges::push_heap(core.unfitted, due_later);
 }
 
-Series& pop_unfitted(Core& core) {
-  std::ranges::pop_heap(core.unfitted, due_later);
-  Series& series = *core.unfitted.back();
-  core.unfitted.pop_back();
+void unschedule_fit(Core& core, Series& series) {
+  if (&series == core.unfitted.front()) {
+    std::ranges::pop_heap(core.unfitted, due_later);
+    core.unfitted.pop_back();
+  } else {
+    std::erase(core.unfitted, &series);
+    std::ranges::make_heap(core.unfitted, due_later);
+  }
   series.fit_due = kNoTime;
+  series.fit_deadline.reset();
+}
+
+Series& pop_unfitted(Core& core) {
+  Series& series = *core.unfitted.front();
+  unschedule_fit(core, series);
   return series;
 }
 

@@ -1,6 +1,8 @@
 // When a series is due a fit, and what a finished one changes.
 #pragma once
 
+#include <algorithm>
+
 #include "daemon/core/core.hpp"
 
 namespace strikeflow::core {
@@ -12,6 +14,13 @@ void schedule_fit(Core& core, Series& series, UnixNanos time);
 inline Series* next_unfitted(const Core& core) {
   return core.unfitted.empty() ? nullptr : core.unfitted.front();
 }
+
+// By its own records: feeds need not share a clock.
+inline bool has_reached_fit(const Series& series) {
+  return series.fit_due <= std::max(series.underlying.time, series.quoted.ts);
+}
+
+void unschedule_fit(Core& core, Series& series);
 
 // Takes the series that is due first off the schedule.
 Series& pop_unfitted(Core& core);

@@ -38,6 +38,11 @@ void take_print(Series& series, const Print& print) {
   if (series.underlying.held) return;
   series.underlying.price = price;
   series.underlying.from = print;
+  series.underlying.outdated = false;
+}
+
+double underlying_for_quotes(const Slice& slice) {
+  return slice.series->underlying.outdated ? kMissing : underlying_of(slice);
 }
 
 }  // namespace
@@ -67,12 +72,13 @@ void catch_up(Series& series) {
   for (const Print& print : {series.tape->usable, series.tape->latest}) {
     if (print.event != 0) take_print(series, print);
   }
+  series.underlying.outdated = series.tape->stale;
   series.ticked.merge(series.tape->stamp);
   series.priced.merge(series.tape->stamp);
 }
 
 void follow(Core& core, Series& series, const Print& print) {
-  const bool was_waiting = std::isnan(series.underlying.price);
+  const bool was_waiting = std::isnan(series.underlying.price) || series.underlying.outdated;
   take_print(series, print);
   touch_series(core, series, {print.event, print.event, print.ts});
   if (was_waiting && !series.underlying.held) [[unlikely]] {
@@ -85,7 +91,9 @@ void advance(Series& series, UnixNanos time) {
   const auto& slices = series.slices;
   for (; series.expired < slices.size() && slices[series.expired]->expiry <= time;
        ++series.expired) {
-    slices[series.expired]->settlement = underlying_of(*slices[series.expired]);
+    // A late record can bring a slice back to life, after the price has moved on.
+    Slice& slice = *slices[series.expired];
+    if (series.underlying.from.ts < slice.expiry) slice.settlement = underlying_of(slice);
   }
   // One record with a wild time must not end a chain for good.
   while (series.expired > 0 && slices[series.expired - 1]->expiry > time) --series.expired;
@@ -104,7 +112,7 @@ double underlying_of(const Slice& slice) {
 }
 
 void price_early_quotes(Slice& slice) {
-  const double price = underlying_of(slice);
+  const double price = underlying_for_quotes(slice);
   for (Quote& quote : slice.quotes) {
     if (quote.ts != kNoTime && std::isnan(quote.underlying)) quote.underlying = price;
   }
@@ -118,7 +126,7 @@ void take_quote(Core& core, const Instrument& contract, const Quote& quote) {
     slice.quotes.resize(slice.contracts.size());
     Quote& kept = slice.quotes[row_of(seat, contract)];
     kept = quote;
-    kept.underlying = underlying_of(slice);
+    kept.underlying = underlying_for_quotes(slice);
 
     slice.quoted = series.quoted = stamp;
     series.quote_source = quote.source;

@@ -23,7 +23,7 @@ void count_expired(Series& series);
 // The underlying price that is in force for the slice.
 double underlying_of(const Slice& slice);
 
-// Quotes that came before any price take the first one after.
+// Quotes that came while no price was in force take the first one after.
 void price_early_quotes(Slice& slice);
 
 void take_quote(Core& core, const Instrument& contract, const Quote& quote);

@@ -72,6 +72,7 @@ struct Tape : TopicGroup {
   std::uint32_t first_book = 0;
   Bounds strictest;
   std::vector<std::pair<std::uint16_t, Tape*>> other_venues;
+  std::vector<std::uint16_t> halted_venues;  // of the plain symbol, with a book yet or not
 
   [[nodiscard]] kernels::BookRange books() const {
     return {first_book, static_cast<std::uint32_t>(covers.size())};

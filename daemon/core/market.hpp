@@ -2,6 +2,7 @@
 // Journals hold it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -81,11 +82,17 @@ struct ChainSpec {
   bool operator==(const ChainSpec&) const = default;
 };
 
+// Of a quantity and of a multiplier, so that no sum of risk overflows.
+inline constexpr double kPositionSizeMax = 1e15;
+
 struct PositionSpec {
   std::string symbol;  // once in a portfolio
   double quantity = 0;
   std::optional<double> multiplier;
 
+  [[nodiscard]] bool is_too_large() const {
+    return std::max({quantity, -quantity, multiplier.value_or(1)}) > kPositionSizeMax;
+  }
   bool operator==(const PositionSpec&) const = default;
 };
 

@@ -60,6 +60,9 @@ Exposures exposures_of(Core& core, const Portfolio& portfolio) {
       exposures.unlisted.push_back(symbol);
     }
   }
+  for (const std::string& symbol : portfolio.former_underlyings) {
+    exposures.by_underlying.try_emplace(symbol);
+  }
   // With no topic to name them in, they would go unseen.
   if (exposures.by_underlying.empty() && !exposures.unlisted.empty()) {
     exposures.by_underlying[portfolio.positions.find(exposures.unlisted.front())->first] = {};
@@ -127,6 +130,16 @@ void link_portfolio(Core& core, Portfolio& portfolio) {
 void touch_holders(Core& core, std::string_view symbol, const Stamp& stamp) {
   for (const auto& portfolio : core.portfolios) {
     if (portfolio->positions.contains(symbol)) touch_portfolio(core, *portfolio, stamp);
+  }
+}
+
+void warn_holders(Core& core, const Instrument& contract, const Stamp& stamp) {
+  for (const auto& portfolio : core.portfolios) {
+    if (!portfolio->positions.contains(contract.symbol)) continue;
+    const std::string_view underlying = first_seat(contract).slice->series->symbol;
+    std::vector<std::string>& former = portfolio->former_underlyings;
+    if (std::ranges::count(former, underlying) == 0) former.emplace_back(underlying);
+    touch_portfolio(core, *portfolio, stamp);
   }
 }
 

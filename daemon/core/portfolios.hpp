@@ -45,12 +45,16 @@ struct Portfolio : TopicGroup {
   const PortfolioSpec* spec = nullptr;
   std::map<std::string, PositionSpec, std::less<>> positions;
   Stamp stamp;  // of the last change to what it holds, or to what lists that
+  // Of contracts that it held when they were unlisted: their topics stay, to say so.
+  std::vector<std::string> former_underlyings;
 
   std::map<std::string, Risk, std::less<>> risks;  // by underlying; see link_risks
 };
 
 // Marks the portfolios that hold `symbol` as changed.
 void touch_holders(Core& core, std::string_view symbol, const Stamp& stamp);
+// The same, for a contract that is about to be unlisted.
+void warn_holders(Core& core, const Instrument& contract, const Stamp& stamp);
 void touch_portfolio(Core& core, Portfolio& portfolio, const Stamp& stamp);
 
 // Brings every Portfolio::risks and Series::risks up to date. Put off until they are read, so that

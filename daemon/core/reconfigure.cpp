@@ -183,7 +183,8 @@ void update_positions(Portfolio& portfolio, const PortfolioSpec& spec) {
     const auto old = in_old_file.extract(position.symbol);
     if (old.empty() || *old.mapped() != position) portfolio.positions[position.symbol] = position;
   }
-  for (const auto& [symbol, gone] : in_old_file) portfolio.positions.erase(gone->symbol);
+  // Closed rather than erased, so that a topic which loses its last position says so.
+  for (const auto& [symbol, gone] : in_old_file) portfolio.positions[gone->symbol].quantity = 0;
 }
 
 void reconfigure_portfolios(Core& core, bool chains_changed) {

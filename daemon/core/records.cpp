@@ -1,4 +1,5 @@
 // What each kind of record does to the core.
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <utility>
@@ -63,9 +64,14 @@ Tape* running_tape(const Instrument& instrument, std::uint16_t venue) {
   return nullptr;
 }
 
+// Records that name no venue have 0.
+bool may_be_same_venue(std::uint16_t left, std::uint16_t right) {
+  return left == right || left == 0 || right == 0;
+}
+
 bool is_second_venue(const Instrument* instrument, std::uint16_t venue) {
-  return instrument != nullptr && instrument->tape && instrument->tape->venue != 0 && venue != 0 &&
-         venue != instrument->tape->venue;
+  return instrument != nullptr && instrument->tape &&
+         !may_be_same_venue(instrument->tape->venue, venue);
 }
 
 // Chains that name the symbol with this venue follow the plain symbol from now on.
@@ -108,6 +114,9 @@ Outcome take_first_snapshot(Core& core, SourceId source, const BookRecord& recor
   }
   if (opens) {
     tape.has_snapshot = true;
+    tape.halted = std::ranges::any_of(first.halted_venues, [&](std::uint16_t halted) {
+      return may_be_same_venue(halted, header.publisher_id);
+    });
     tape.covers = std::move(covers);
     core.tapes.push_back(&tape);
     open_books(core, tape);
@@ -157,13 +166,17 @@ Outcome take(Core& core, SourceId source, const PriceRecord& record) {
 Outcome take(Core& core, SourceId source, const StatusRecord& record) {
   const std::uint16_t venue = record.header.publisher_id;
   return with_instrument(core, source, record.header, [&](Instrument& plain, const Stamp& stamp) {
-    Instrument* instrument = &plain;
-    if (is_second_venue(&plain, venue)) {
-      instrument = core.directory.find(venue_symbol(plain.symbol, venue));
-    }
-    if (instrument == nullptr || instrument->is_contract()) return;
-    if (record.trading != (instrument->tape && instrument->tape->halted)) return;
-    Tape& tape = instrument->ensure_tape();
+    if (plain.is_contract() || (record.trading && !plain.tape)) return;
+    std::vector<std::uint16_t>& halted = plain.ensure_tape().halted_venues;
+    std::erase_if(halted, [&](std::uint16_t each) { return may_be_same_venue(each, venue); });
+    if (!record.trading) halted.push_back(venue);
+
+    const Instrument* instrument = is_second_venue(&plain, venue)
+                                       ? core.directory.find(venue_symbol(plain.symbol, venue))
+                                       : &plain;
+    if (instrument == nullptr || !instrument->tape) return;
+    Tape& tape = *instrument->tape;
+    if (tape.halted != record.trading) return;
     tape.halted = !record.trading;
     tape.stamp.merge(stamp);
     core.touched.touch(tape, stamp.event);

@@ -26,7 +26,7 @@ double slice_rate(const ChainParameters& parameters, bool has_americans, UnixNan
   if (parameters.rate.size() == 1) return parameters.rate.front().value;
   if (now == kNoTime) return kMissing;
   const bool is_cached = has_americans || !parameters.dividends.empty();
-  return zero_rate(parameters.rate, is_cached ? std::chrono::floor<std::chrono::hours>(now) : now,
+  return zero_rate(parameters.rate, is_cached ? std::chrono::floor<std::chrono::minutes>(now) : now,
                    expiry);
 }
 

@@ -25,7 +25,7 @@ struct SliceState {
 double zero_rate(const RateCurve& curve, UnixNanos now, UnixNanos expiry);
 
 // A rate from a curve drifts with the time. Where a solution is cached for its rate, the curve is
-// read at the start of the hour.
+// read at the start of the minute.
 double slice_rate(const ChainParameters& parameters, bool has_americans, UnixNanos now,
                   UnixNanos expiry);
 

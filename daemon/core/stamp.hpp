@@ -81,6 +81,15 @@ class TouchQueue {
     return group;
   }
 
+  // Until `visit` returns false. Returns whether it saw them all.
+  template <class Visit>
+  bool visit_all(Visit visit) const {
+    for (TopicGroup* group = ends_.next_; group != &ends_; group = group->next_) {
+      if (!visit(*group)) return false;
+    }
+    return true;
+  }
+
   void clear() {
     while (!empty()) pop();
   }

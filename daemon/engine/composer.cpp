@@ -41,20 +41,18 @@ bool Composer::add_touched(Frame& frame, const Interest& interest, std::uint64_t
   while (!touched.empty() && touched.front().sent_up_to() <= event) {
     if (!has_room()) return false;
     core::TopicGroup& group = touched.pop();
-    const Selection selection{interest, group.sent_up_to()};
-    if (group.kind() == core::TopicGroup::Kind::tape) {
-      add_books(static_cast<core::Tape&>(group), selection);
-    } else if (group.kind() == core::TopicGroup::Kind::series) {
-      auto& series = static_cast<core::Series&>(group);
-      add_series(series, selection);
-      for (core::Risk* risk : series.risks) add_risk(*risk, selection);
-    } else {
-      for (auto& [symbol, risk] : static_cast<core::Portfolio&>(group).risks) {
-        add_risk(risk, selection);
-      }
-    }
+    add_group(group, {interest, group.sent_up_to()});
   }
   return true;
+}
+
+bool Composer::add_owed(Frame& frame, const Interest& interest) {
+  begin(frame);
+  return core_->touched.visit_all([&](core::TopicGroup& group) {
+    if (!has_room()) return false;
+    if (group.kind() != core::TopicGroup::Kind::tape) add_group(group, {interest, core_->event});
+    return true;
+  });
 }
 
 void Composer::add_swept(Frame& frame, Sweep& sweep) {
@@ -113,6 +111,20 @@ bool Composer::has_room() const {
   return frame_->options_priced + frame_->quotes.size() +
              kOptionsPerBook * (books_read_ + frame_->chains.size()) <
          kFrameOptions;
+}
+
+void Composer::add_group(core::TopicGroup& group, const Selection& selection) {
+  if (group.kind() == core::TopicGroup::Kind::tape) {
+    add_books(static_cast<core::Tape&>(group), selection);
+  } else if (group.kind() == core::TopicGroup::Kind::series) {
+    auto& series = static_cast<core::Series&>(group);
+    add_series(series, selection);
+    for (core::Risk* risk : series.risks) add_risk(*risk, selection);
+  } else {
+    for (auto& [symbol, risk] : static_cast<core::Portfolio&>(group).risks) {
+      add_risk(risk, selection);
+    }
+  }
 }
 
 void Composer::add_books(const core::Tape& tape, const Selection& selection) {

@@ -37,6 +37,9 @@ class Composer {
   // whether that was all.
   bool add_touched(Frame& frame, const Interest& interest, std::uint64_t event);
 
+  // Adds only the topics that were put off and now have their strips. Returns the same.
+  bool add_owed(Frame& frame, const Interest& interest);
+
   void add_swept(Frame& frame, Sweep& sweep);
 
   // Forgets what was touched, for when nobody listens.
@@ -60,6 +63,7 @@ class Composer {
   bool sweep_chains(Sweep& sweep);
   bool sweep_portfolios(Sweep& sweep);
 
+  void add_group(core::TopicGroup& group, const Selection& selection);
   void add_books(const core::Tape& tape, const Selection& selection);
   void add_series(core::Series& series, const Selection& selection);
   void add_chain(core::Slice& slice, const Selection& selection);

@@ -29,6 +29,9 @@ IvStatus mid_status(const core::Quote& quote, const ImpliedVol& mid, const Surfa
   if (quote.stale) return IvStatus::stale;
   if (std::isnan(quote.bid) || std::isnan(quote.ask)) return IvStatus::no_quote;
   if (quote.bid > quote.ask) return IvStatus::crossed;
+  if (std::isnan(quote.underlying) && item.state.status == TopicStatus::stale) {
+    return IvStatus::stale;
+  }
   switch (mid.status) {
     case PriceStatus::ok:
       return IvStatus::ok;

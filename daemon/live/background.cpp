@@ -43,7 +43,7 @@ class Fitter {
       }
       bell_->reset();
       if (shared_->fit_is_due || shared_->stopping) continue;
-      bell_->wait(time_until(std::min(next_ages_, overdue_.value_or(next_ages_))));
+      bell_->wait(time_until(wake_at_));
     }
   }
 
@@ -53,21 +53,24 @@ class Fitter {
   bool take_job(Clock::time_point now) {
     core::Core& core = hot_->engine().core();
     if (now >= next_ages_) measure_ages(core, now);
-    const core::Series* next = core::next_unfitted(core);
-    if (next == nullptr) {
-      overdue_.reset();
-      hot_->call_fitter_at(kNoTime);
+    core::Series* longest_waiting = nullptr;
+    wake_at_ = next_ages_;
+    for (core::Series* series : core.unfitted) {
+      const Clock::time_point deadline =
+          series->fit_deadline.value_or(now + series->chain->spec->fit_every);
+      series->fit_deadline = deadline;
+      wake_at_ = std::min(wake_at_, deadline);
+      if (now < deadline && !core::has_reached_fit(*series)) continue;
+      if (longest_waiting == nullptr || deadline < longest_waiting->fit_deadline) {
+        longest_waiting = series;
+      }
+    }
+    if (longest_waiting == nullptr) {
+      hot_->watch_schedule();
       return false;
     }
-    if (!overdue_ || awaited_ != next->fit_due) {
-      awaited_ = next->fit_due;
-      overdue_ = now + next->chain->spec->fit_every;
-    }
-    if (core.now < awaited_ && now < *overdue_) {
-      hot_->call_fitter_at(awaited_);
-      return false;
-    }
-    job_.take(core::pop_unfitted(core));
+    core::unschedule_fit(core, *longest_waiting);
+    job_.take(*longest_waiting);
     return true;
   }
 
@@ -104,8 +107,7 @@ class Fitter {
   engine::Pricers pricers_;
   engine::FitJob job_;
   Metrics::FitsByChain metrics_;
-  UnixNanos awaited_;
-  std::optional<Clock::time_point> overdue_;
+  Clock::time_point wake_at_;
   Clock::time_point next_ages_;
 };
 

@@ -140,6 +140,9 @@ std::uint64_t Control::set_position(const Request& request) {
   if (position.multiplier && *position.multiplier <= 0) {
     throw UsageError{R"("multiplier" must be above 0)"};
   }
+  if (position.is_too_large()) {
+    throw UsageError{fmt::format("a quantity or a multiplier is {:g} at most", kPositionSizeMax)};
+  }
   if (position.symbol.size() > kSymbolBytesMax) {
     throw UsageError{fmt::format("a symbol has {} bytes at most", kSymbolBytesMax)};
   }

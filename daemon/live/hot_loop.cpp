@@ -4,6 +4,8 @@
 #include <chrono>
 #include <memory>
 
+#include "daemon/core/fits.hpp"
+
 namespace strikeflow::live {
 namespace {
 
@@ -73,8 +75,9 @@ bool HotLoop::tick(Clock::time_point now, bool behind) {
 void HotLoop::tend(Clock::time_point now) {
   engine_->checkpoint_if_due();
   const core::Core& core = engine_->core();
-  if (call_fitter_at_ && !core.unfitted.empty() && core.now >= *call_fitter_at_) {
-    call_fitter_at_.reset();
+  if (fits_seen_ && !core.unfitted.empty() &&
+      (core.unfitted.size() != *fits_seen_ || core::has_reached_fit(*core.unfitted.front()))) {
+    fits_seen_.reset();
     shared_->fit_is_due = true;
     shared_->bells.fits.ring();
   }

@@ -23,8 +23,8 @@ class HotLoop {
   engine::Engine& engine() { return *engine_; }
   TickPlanner& planner() { return planner_; }
 
-  // Sets Shared::fit_is_due, once, when a fit is scheduled and the feed's time has reached `time`.
-  void call_fitter_at(UnixNanos time) { call_fitter_at_ = time; }
+  // Sets Shared::fit_is_due, once, when another fit is scheduled or the first one's time has come.
+  void watch_schedule() { fits_seen_ = engine_->core().unfitted.size(); }
 
  private:
   bool turn();
@@ -39,7 +39,7 @@ class HotLoop {
   service_manager::Watchdog watchdog_;
   std::vector<zmq::pollitem_t> poll_items_;
 
-  std::optional<UnixNanos> call_fitter_at_;
+  std::optional<std::size_t> fits_seen_;
   Clock::time_point catch_up_until_;
   Clock::time_point next_silence_check_;
 };

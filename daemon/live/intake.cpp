@@ -83,7 +83,8 @@ Clock::time_point Intake::check_silence(Clock::time_point now) {
                      std::chrono::duration<double>{feed.settings->stale_after}.count());
       }
       feed.metrics->stale.set(true);
-      if (feed.metrics->records.value() > 0 && !engine_->core().sources[feed.source].silent) {
+      const bool has_spoken = feed.metrics->records.value() > 0 || !feed.settings->preload.empty();
+      if (has_spoken && !engine_->core().sources[feed.source].silent) {
         engine_->apply(core::Change{core::Silence{feed.source}});
       }
       feed.socket.reconnect();

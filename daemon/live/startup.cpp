@@ -16,8 +16,18 @@ namespace {
 
 constexpr std::chrono::minutes kTimeForEachStep{5};
 
-// After a recovery the journal has the file's snapshots already, and they must not count twice.
-void preload(engine::Engine& engine, const FeedSettings& feed, bool names_only) {
+// A recovered journal has the file's snapshots, which must not count twice, and it may have a later
+// word on an instrument than the file does.
+bool adds_to_recovered(const core::Core& core, core::SourceId source, const Record& record) {
+  if (const auto* definition = std::get_if<DefinitionRecord>(&record)) {
+    return !core.directory.is_defined_after(source, definition->header);
+  }
+  return !std::holds_alternative<BookRecord>(record) &&
+         !std::holds_alternative<PriceRecord>(record) &&
+         !std::holds_alternative<StatusRecord>(record);
+}
+
+void preload(engine::Engine& engine, const FeedSettings& feed, bool has_recovered) {
   service_manager::extend_timeout(kTimeForEachStep);
   const core::SourceId source = core::ensure_source(engine.core(), feed.name);
   Recordings recordings{{feed.preload.begin(), feed.preload.end()},
@@ -26,15 +36,13 @@ void preload(engine::Engine& engine, const FeedSettings& feed, bool names_only) 
   std::uint64_t taken = 0;
   std::uint64_t rejected = 0;
   while (const Record* record = recordings.next()) {
-    if (names_only && (std::holds_alternative<BookRecord>(*record) ||
-                       std::holds_alternative<PriceRecord>(*record) ||
-                       std::holds_alternative<StatusRecord>(*record))) {
-      continue;
-    }
+    if (has_recovered && !adds_to_recovered(engine.core(), source, *record)) continue;
     const core::Outcome outcome = engine.apply(source, *record);
     if (outcome.rejection) rejections.warning("feed {}: {}", feed.name, outcome.rejection->message);
     ++(outcome.rejection ? rejected : taken);
   }
+  // A file is no sign that the feed is back.
+  if (has_recovered) engine.apply(core::Change{core::Silence{source}});
   log::info("feed {}: preloaded {} records, and rejected {}", feed.name, taken, rejected);
 }
 

@@ -13,6 +13,7 @@ void TickPlanner::listen(engine::Interest& interest, const engine::Interest& add
 }
 
 void TickPlanner::unblock() {
+  may_owe_ = true;
   resend_.blocked = false;
   if (snapshot_ != nullptr) snapshot_->sweep.blocked = false;
 }
@@ -73,7 +74,7 @@ engine::Frame* TickPlanner::compose_changes(Clock::time_point now) {
     return nullptr;
   }
   is_held_back_ = !round_ && now < next_round_;
-  if (is_held_back_) return nullptr;
+  if (is_held_back_) return may_owe_ ? compose_owed(now) : nullptr;
   // With no frame free, snapshots are still applied, and what they touch waits its turn.
   engine::Frame* frame = shared_->frames.free_frame();
   if (frame == nullptr) return nullptr;
@@ -88,6 +89,17 @@ engine::Frame* TickPlanner::compose_changes(Clock::time_point now) {
     round_.reset();
   }
   return frame->empty() ? nullptr : frame;
+}
+
+// What missed its round does not wait for the next: by then its strip may be out of date again.
+engine::Frame* TickPlanner::compose_owed(Clock::time_point now) {
+  engine::Frame* frame = shared_->frames.free_frame();
+  if (frame == nullptr) return nullptr;
+  may_owe_ = !composer_.add_owed(*frame, interest_);
+  if (frame->empty()) return nullptr;
+  frame->received.reset();
+  next_round_ = now + shared_->settings.publish.interval;
+  return frame;
 }
 
 engine::Frame* TickPlanner::compose_resend() {

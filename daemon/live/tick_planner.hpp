@@ -57,6 +57,7 @@ class TickPlanner {
 
   engine::Frame* compose(Clock::time_point now);
   engine::Frame* compose_changes(Clock::time_point now);
+  engine::Frame* compose_owed(Clock::time_point now);
   engine::Frame* compose_resend();
   engine::Frame* compose_snapshot();
 
@@ -68,6 +69,7 @@ class TickPlanner {
   std::optional<Round> round_;
   Clock::time_point next_round_;
   bool is_held_back_ = false;
+  bool may_owe_ = false;
   std::optional<Clock::time_point> oldest_unsent_;
   engine::Sweep resend_{.finished = true};
   engine::Interest next_resend_;

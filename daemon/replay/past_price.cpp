@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <optional>
 #include <span>
+#include <utility>
 #include <variant>
 #include <vector>
 
+#include "daemon/core/listing.hpp"
 #include "daemon/engine/recovery.hpp"
 #include "daemon/replay/playback.hpp"
 #include "daemon/support/errors.hpp"
@@ -14,21 +15,46 @@
 namespace strikeflow::replay {
 namespace {
 
-void play_until(engine::Engine& engine, std::span<const std::filesystem::path> segments,
-                UnixNanos time) {
+using Segments = std::span<const std::filesystem::path>;
+
+// Gives `take` each event and its number, until it returns false.
+template <class Take>
+void read_events(Segments segments, Take take) {
   for (const std::filesystem::path& path : segments) {
     SegmentReader segment{path, system_disk()};
     if (!segment.is_whole()) return;
     while (const auto entry = segment.next()) {
-      const core::Event event = core::decode_event(entry->bytes);
-      const auto* sourced = std::get_if<core::SourcedRecord>(&event);
-      if (sourced != nullptr && market_time(sourced->record) > time) return;
-      engine::apply_journalled_event(engine, event, entry->event);
+      if (!take(core::decode_event(entry->bytes), entry->event)) return;
     }
   }
 }
 
-// Not Core::now, which a definition from long ago can set back.
+bool was_just_timed(core::Core& core, std::string_view option) {
+  const core::Instrument* contract = core.directory.find(option);
+  if (contract == nullptr || !contract->is_contract()) return false;
+  const core::Series& series = *core::first_seat(*contract).slice->series;
+  return (series.chain->by_parity() ? series.quoted : series.ticked).record == core.event;
+}
+
+// The first later record ends the search, unless the option's own records then show that it was on
+// another feed's clock.
+std::uint64_t last_event_by(UnixNanos time, engine::Engine engine, Segments segments,
+                            std::string_view option) {
+  std::uint64_t last = engine.core().event;
+  bool has_passed = false;
+  read_events(segments, [&](const core::Event& event, std::uint64_t number) {
+    const auto* sourced = std::get_if<core::SourcedRecord>(&event);
+    const bool is_later = sourced != nullptr && feed_time(sourced->record) > time;
+    engine::apply_journalled_event(engine, event, number);
+    const bool is_own = was_just_timed(engine.core(), option);
+    has_passed = is_later || (has_passed && !is_own);
+    if (!has_passed) last = number;
+    return !(is_later && is_own);
+  });
+  return last;
+}
+
+// Not Core::now, which is the time of one feed only.
 bool has_market_data_after(const core::Core& core, UnixNanos time) {
   for (const auto& [symbol, instrument] : core.directory.instruments()) {
     if (instrument.tape && instrument.tape->latest.ts > time) return true;
@@ -51,9 +77,17 @@ engine::Explanation explain_past(const std::filesystem::path& journal, std::stri
   for (std::size_t index = segments.size(); index-- > 0;) {
     const SegmentReader segment{segments[index], system_disk()};
     if (!segment.has_checkpoint()) continue;
-    engine::Engine engine{*ticker, segment.read_checkpoint()};
-    if (has_market_data_after(engine.core(), time)) continue;
-    play_until(engine, std::span{segments}.subspan(index), time);
+    const std::vector<std::byte> checkpoint = segment.read_checkpoint();
+    engine::Engine scout{*ticker, checkpoint};
+    if (has_market_data_after(scout.core(), time)) continue;
+    const Segments rest = Segments{segments}.subspan(index);
+    const std::uint64_t last = last_event_by(time, std::move(scout), rest, option);
+
+    engine::Engine engine{*ticker, checkpoint};
+    read_events(rest, [&](const core::Event& event, std::uint64_t number) {
+      if (number <= last) engine::apply_journalled_event(engine, event, number);
+      return number < last;
+    });
     return engine::explain(engine.core(), option);
   }
   throw UsageError{

@@ -16,10 +16,16 @@ struct Cadence {
   Nanos period{0};
 };
 
-// The time of a snapshot, a quote or a price; kNoTime for other records, which may be long past.
-inline UnixNanos market_time(const Record& record) {
+inline bool is_market_data(const Record& record) {
+  return std::holds_alternative<BookRecord>(record) || std::holds_alternative<PriceRecord>(record);
+}
+
+// When a record takes effect. A mapping has no such time: its own is when the gateway sent it.
+inline UnixNanos feed_time(const Record& record) {
   if (const auto* book = std::get_if<BookRecord>(&record)) return book->header.ts;
   if (const auto* price = std::get_if<PriceRecord>(&record)) return price->header.ts;
+  if (const auto* status = std::get_if<StatusRecord>(&record)) return status->header.ts;
+  if (const auto* definition = std::get_if<DefinitionRecord>(&record)) return definition->header.ts;
   return kNoTime;
 }
 
@@ -36,8 +42,10 @@ class Playback {
 
   // Call before a record is applied: what is due by its time comes first.
   void reach(const Record& record) {
-    const UnixNanos time = market_time(record);
-    if (time != kNoTime && is_due_by(time)) catch_up(time);
+    const UnixNanos time = feed_time(record);
+    if (time == kNoTime || !is_due_by(time)) return;
+    // Definitions may be days older than the first price, which is where samples start.
+    if (next_sample_ != kNoTime || is_market_data(record)) catch_up(time);
   }
 
   // Call after each event.

@@ -16,6 +16,9 @@ std::vector<PositionSpec> read_positions(const Value& file, const Context& conte
     PositionSpec position{.symbol = row.require("symbol").name(),
                           .quantity = row.require("quantity").number()};
     if (const Value* size = row.find("multiplier")) position.multiplier = size->positive();
+    if (position.is_too_large()) {
+      row.require("symbol").refuse("has a quantity or a multiplier above {:g}", kPositionSizeMax);
+    }
     symbols.add(row.origin, "symbol", position.symbol);
     positions.push_back(std::move(position));
   });

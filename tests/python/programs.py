@@ -1,5 +1,6 @@
 """What the tests of the Python package share."""
 
+import re
 import time
 from pathlib import Path
 
@@ -39,6 +40,13 @@ positions = "positions.csv"
 underlying_shifts = [-0.05, 0.05]
 vol_shifts = [-0.02, 0.0, 0.02]
 """
+
+
+def blocks(page, language):
+    text = (PACKAGE.parent / "docs" / page).read_text()
+    found = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    assert found
+    return found
 
 
 def eventually(holds):

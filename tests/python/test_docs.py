@@ -1,19 +1,11 @@
 """The code and the commands on the pages about clients, on sockets of the test's own."""
 
-import re
 import shlex
 import signal
 import subprocess
 
 import pytest
-from programs import PACKAGE, PATIENCE, SIMULATED_CHAINS, eventually
-
-
-def blocks(page, language):
-    text = (PACKAGE.parent / "docs" / page).read_text()
-    found = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
-    assert found
-    return found
+from programs import PACKAGE, PATIENCE, SIMULATED_CHAINS, blocks, eventually
 
 
 @pytest.fixture

@@ -127,4 +127,17 @@ TEST_CASE_METHOD(Replaying, "Instruments and books past their limits are refused
   CHECK(books[0].contains(R"({"mid":2,"event":3})"));
 }
 
+TEST_CASE_METHOD(Replaying, "A halt belongs to its venue, also before that venue has a book") {
+  const std::string books =
+      vendor_line(VendorBook{.seconds = 1}) + vendor_line(VendorBook{.seconds = 1, .publisher = 2});
+  const auto statuses = [&](const std::string& before) {
+    return texts_of(each("book/", mapping_line(1, "X") + before + books, "", "end"), "status");
+  };
+  CHECK(statuses(status_line(1, 0, false, 2)) == Arguments{"ok", "halted"});
+  CHECK(statuses(status_line(1, 0, false, 1) + status_line(1, 0, true, 2)) ==
+        Arguments{"halted", "ok"});
+  CHECK(statuses(vendor_line(VendorBook{}) + status_line(1, 0, false, 2)) ==
+        Arguments{"ok", "halted"});
+}
+
 }  // namespace strikeflow::testing

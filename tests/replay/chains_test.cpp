@@ -164,4 +164,14 @@ TEST_CASE_METHOD(Replaying, "Every model in a live chain gives what the price co
                 1e-8));
 }
 
+TEST_CASE_METHOD(Replaying, "A late record does not settle an expiry again at a price after it") {
+  const double expiry = kGridYears * kSecondsPerYear;
+  const Json chain =
+      last("chain/",
+           book_line("ESH4", expiry - 2, 4800) + book_line("ESH4", expiry + 1, 4850) +
+               quote_line("ESH4", expiry - 1, 4801, 4800) + book_line("ESH4", expiry + 2, 4860),
+           grid_chain());
+  CHECK(chain["options"]["price"][0].number() == 100);
+}
+
 }  // namespace strikeflow::testing

@@ -59,4 +59,12 @@ TEST_CASE_METHOD(Replaying,
   CHECK(refused.out.empty());
 }
 
+TEST_CASE_METHOD(Replaying, "A sample does not see a halt that comes after it") {
+  const auto books = each("book/",
+                          vendor_line(VendorBook{.seconds = 0.5}) + status_line(1, 2.5, false) +
+                              vendor_line(VendorBook{.seconds = 3.5}),
+                          "", "1s");
+  CHECK(texts_of(books, "status") == Arguments{"ok", "ok", "halted"});
+}
+
 }  // namespace strikeflow::testing

@@ -104,4 +104,20 @@ TEST_CASE_METHOD(Replaying, "Expired contracts make room for new ones under the 
             .contains(R"({"options":{"symbol":["ESM4 C4800"]}})"));
 }
 
+TEST_CASE_METHOD(Replaying, "A definition outranks a continuous name, but not an id's next owner") {
+  const auto symbol_days_later = [&](std::string_view mapped) {
+    return last("book/", vendor_line(VendorDefinition{.id = 1, .symbol = "ESH4", .kind = 'F'}) +
+                             mapping_line(1, mapped, 3 * 86'400) +
+                             vendor_line(VendorBook{.seconds = 3 * 86'400}))["symbol"]
+        .text();
+  };
+  CHECK(symbol_days_later("ES.c.0") == "ESH4");
+  CHECK(symbol_days_later("CLG4") == "CLG4");
+}
+
+TEST_CASE_METHOD(Replaying, "An old definition does not bring back the topics of an ended expiry") {
+  const std::string ended = listed(10, 4800) + book_line("ESH4", 73 * 86'400 + 7200, 4800);
+  CHECK(each("chain/", ended + listed(10, 4800), kListedChain, "end").empty());
+}
+
 }  // namespace strikeflow::testing

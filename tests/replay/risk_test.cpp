@@ -57,4 +57,21 @@ TEST_CASE_METHOD(Replaying,
   CHECK(is_near(risks[0]["value"], 100 * plain_black(true, 4800, 4800, kGridYears, 0, 0.2), 1e-8));
 }
 
+TEST_CASE_METHOD(Replaying, "A risk topic whose last contract is unlisted says so") {
+  files.write("positions.csv", "symbol,quantity\nESH4 C4800,2\n");
+  const auto defined = [](char action) {
+    return vendor_line(VendorDefinition{.id = 5, .symbol = "ESH4 C4800", .action = action});
+  };
+  CHECK(last("risk/desk/ESH4/", book_line("ESH4", 0, 4800) + defined('A') + defined('D'),
+             "[[chain]]\nname = 'A'\nvol = 0.2\ndefinitions = ['ES']\n" + std::string{kDesk})
+            .contains(R"({"status":"partial","value":null,"unpriced":["ESH4 C4800"]})"));
+}
+
+TEST_CASE_METHOD(Replaying, "A position too large to add up is refused") {
+  files.write("positions.csv", "symbol,quantity\nESH4,-1e308\n");
+  const Finished done = run(book_line("ESH4", 0, 4800), grid_chain() + std::string{kDesk});
+  CHECK(done.status == 2);
+  CHECK_THAT(done.err, mentions("positions.csv") && mentions("1e+15"));
+}
+
 }  // namespace strikeflow::testing

@@ -82,4 +82,15 @@ TEST_CASE_METHOD(Replaying,
   CHECK(is_near(chains[1]["years"], kGridYears - (5.1 / kSecondsPerYear), 1e-14));
 }
 
+TEST_CASE_METHOD(Replaying, "A quote from the future does not put off the fits after it") {
+  const auto chains =
+      each("chain/",
+           book_line("ESH4", 0, 4800) + quote_line(grid_symbol(true, 4800), 86'400, 170, 171) +
+               smile_lines(0, 4800) + book_line("ESH4", 1, 4801),
+           fitted_chain());
+  REQUIRE(chains.size() == 3);
+  CHECK(chains[1].contains(R"({"underlying":4800})"));
+  check_follows_smile(chains[1]["options"], "vol");
+}
+
 }  // namespace strikeflow::testing

@@ -151,4 +151,28 @@ TEST_CASE("Explain names every input of a price, and a row that reproduces it") 
   CHECK(explain_at("yesterday").status == 2);
 }
 
+TEST_CASE("A past price is found behind the records of a feed whose clock is ahead") {
+  RunningDaemon daemon{{.tables = grid_chain() + std::string{kJournalTable}}};
+  daemon.start();
+  for (const int second : {0, 1, 2}) {
+    daemon.feed().publish(book_line("OTHER", 900 + second, 1));
+    tick(daemon, second, 4800 + second);
+  }
+  const Finished done = run_strikeflow(
+      {"explain", journal_of(daemon), "--option", grid_symbol(false, 4800), "--at", time_text(1)});
+  CHECK(Json{done.out}.contains(R"({"event":4,"underlying":{"value":4801}})"));
+}
+
+TEST_CASE("A reload that takes away the last position leaves a risk of 0") {
+  RunningDaemon daemon{
+      {.tables = grid_chain() + "[[portfolio]]\nname = 'desk'\npositions = 'positions.csv'\n"}};
+  daemon.files().write("positions.csv", "symbol,quantity\nESH4,1\n");
+  daemon.start();
+  daemon.feed().publish(book_line("ESH4", 0, 4800));
+  daemon.out().until(R"({"type":"risk","value":4800})");
+  daemon.files().write("positions.csv", "symbol,quantity\n");
+  change(daemon, R"({"op":"reload"})");
+  CHECK(daemon.out().until(R"({"type":"risk","event":2})").contains(R"({"value":0,"delta":0})"));
+}
+
 }  // namespace strikeflow::testing

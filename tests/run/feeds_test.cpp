@@ -108,4 +108,13 @@ TEST_CASE("A signal stops it cleanly, and an address in use is an error and no t
   CHECK(daemon.stop(GENERATE(SIGTERM, SIGINT)) == 0);
 }
 
+TEST_CASE("A preloaded book goes stale when its feed never speaks") {
+  RunningDaemon daemon{{.feed_keys = "preload = ['books.jsonl']\nstale_after = '200ms'\n"}};
+  daemon.files().write("books.jsonl", book_line("X", 0, 1));
+  daemon.start();
+  wait_until("the book to go stale",
+             [&] { return snapshot_of(daemon, "book/").at(0)["status"].text() == "stale"; });
+  CHECK(daemon.metric("strikeflow_feed_stale") == 1);
+}
+
 }  // namespace strikeflow::testing

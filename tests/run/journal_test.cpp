@@ -201,4 +201,37 @@ TEST_CASE("A journal answers what if, and keeps each set that the question leave
                  plain_black(true, 4800, 4700, kGridYears, 0.01, 0.5)) < 1e-9);
 }
 
+TEST_CASE("After a restart a quote waits for the next price, and is not set against the old one") {
+  RunningDaemon daemon{{.tables = grid_chain() + std::string{kJournalTable}}};
+  daemon.start();
+  tick(daemon, 0, 4700);
+  daemon.stop(SIGTERM);
+  daemon.start();
+  daemon.feed().publish(quote_line(grid_symbol(true, 4700), 60, 230, 231));
+  const Json waiting = daemon.out().until(R"({"type":"surface"})")["options"];
+  CHECK(waiting["iv_status"][0].text() == "stale");
+  CHECK(waiting["mid_iv"][0].is_null());
+  tick(daemon, 61, 4800);
+  const Json priced = snapshot_of(daemon, "surface/").at(0)["options"];
+  CHECK(priced["quote_underlying"][0].number() == 4800);
+  CHECK(priced["iv_status"][0].text() == "ok");
+}
+
+TEST_CASE("A restart does not preload a contract that the feed has since deleted") {
+  RunningDaemon daemon{{.tables = "[[chain]]\nname = 'ES'\nvol = 0.2\ndefinitions = ['ES']\n" +
+                                  std::string{kJournalTable},
+                        .feed_keys = "preload = ['listed.jsonl']\n"}};
+  daemon.files().write("listed.jsonl", vendor_line(VendorDefinition{.id = 5, .symbol = "A"}) +
+                                           vendor_line(VendorDefinition{.id = 6, .symbol = "B"}));
+  daemon.start();
+  daemon.feed().publish(
+      vendor_line(VendorDefinition{.id = 5, .symbol = "A", .action = 'D', .seconds = 1}));
+  tick(daemon, 2, 4800);
+  daemon.stop(SIGTERM);
+  daemon.start();
+  CHECK(snapshot_of(daemon, "chain/")
+            .at(0)
+            .contains(R"({"status":"stale","options":{"symbol":["B"]}})"));
+}
+
 }  // namespace strikeflow::testing

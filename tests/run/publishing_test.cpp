@@ -123,4 +123,27 @@ TEST_CASE("Busy polling and pinned threads publish the same") {
   CHECK(daemon.stop(SIGTERM) == 0);
 }
 
+TEST_CASE("A topic that misses its round for a solve does not wait out the interval") {
+  RunningDaemon daemon{{.tables = grid_chain("vol = 0.2\nstyle = 'american'\n"),
+                        .publish_keys = "interval = '1h'\n"}};
+  daemon.start();
+  daemon.out().until(R"({"type":"chain","status":"waiting"})");
+  CHECK(tick(daemon, 0, 4800)["status"].text() == "ok");
+}
+
+TEST_CASE("A chain whose feed runs behind does not keep another from its fit") {
+  std::string behind = fitted_chain("model = 'black76'\nfit_every = '1h'\n");
+  behind.replace(behind.find("'ES'"), 4, "'behind'");
+  behind.replace(behind.find("ESH4"), 4, "NQH4");
+  RunningDaemon daemon{
+      {.tables = behind + fitted_chain("model = 'black76'\nfit_every = '20ms'\n")}};
+  daemon.start();
+  daemon.feed().publish(book_line("NQH4", -86'400, 4800) +
+                        quote_line("NQH4 2024-03-15 C4800", -86'400, 170, 171));
+  daemon.out().until(R"({"type":"surface","chain":"behind"})");
+  daemon.feed().publish(smile_lines(0, 4800) + book_line("ESH4", 0, 4800) +
+                        book_line("NQH4", -86'400, 4800));
+  wait_for_metric(daemon, R"(strikeflow_fits_total{chain="ES")", 1);
+}
+
 }  // namespace strikeflow::testing

@@ -67,17 +67,18 @@ std::string vendor_line(const VendorDefinition& definition) {
                      definition.action);
 }
 
-std::string mapping_line(std::uint32_t id, std::string_view symbol) {
-  return vendor_start(22, id, 0) +
+std::string mapping_line(std::uint32_t id, std::string_view symbol, double seconds) {
+  return vendor_start(22, id, seconds) +
          fmt::format(R"(,"stype_in_symbol":"{0}","stype_out_symbol":"{0}"}})"
                      "\n",
                      symbol);
 }
 
-std::string status_line(std::uint32_t id, double seconds, bool trading) {
-  return vendor_start(18, id, seconds) + fmt::format(R"(,"action":{},"is_trading":"{}"}})"
-                                                     "\n",
-                                                     trading ? 7 : 8, trading ? 'Y' : 'N');
+std::string status_line(std::uint32_t id, double seconds, bool trading, int publisher) {
+  return vendor_start(18, id, seconds, publisher) +
+         fmt::format(R"(,"action":{},"is_trading":"{}"}})"
+                     "\n",
+                     trading ? 7 : 8, trading ? 'Y' : 'N');
 }
 
 double plain_black(bool call, double forward, double strike, double years, double rate,

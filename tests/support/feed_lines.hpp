@@ -52,8 +52,8 @@ struct VendorDefinition {
 };
 std::string vendor_line(const VendorDefinition& definition);
 
-std::string mapping_line(std::uint32_t id, std::string_view symbol);
-std::string status_line(std::uint32_t id, double seconds, bool trading);
+std::string mapping_line(std::uint32_t id, std::string_view symbol, double seconds = 0);
+std::string status_line(std::uint32_t id, double seconds, bool trading, int publisher = 1);
 
 // Black's formula, written plainly, to check the program against.
 double plain_black(bool call, double forward, double strike, double years, double rate, double vol);
