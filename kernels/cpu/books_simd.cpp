@@ -48,9 +48,8 @@ STRIKEFLOW_INLINE void replace_levels(Book& book, const Ladder& ladder, std::siz
                                       PriceBounds bounds, bool flows) {
   const BothSides<Levels> now = good_or_empty(bounds, read_sides<Levels>(ladder, first));
   if (flows) {
-    write_levels(book.ofi, first,
-                 with_order_flow(read_levels<Levels>(book.ofi, first),
-                                 read_sides<Levels>(book.ladder, first), now));
+    const BothSides<Levels> was = read_sides<Levels>(book.ladder, first);
+    write_levels(book.ofi, first, with_order_flow(read_levels<Levels>(book.ofi, first), was, now));
   }
   write_levels(book.ladder.bid_px, first, now.bid.price);
   write_levels(book.ladder.bid_sz, first, now.bid.size);
@@ -59,13 +58,26 @@ STRIKEFLOW_INLINE void replace_levels(Book& book, const Ladder& ladder, std::siz
 }
 
 STRIKEFLOW_INLINE void apply_snapshot(Book& book, PriceBounds bounds, const Snapshot& snapshot) {
-  tally_trade(book, bounds, snapshot.trade_price, snapshot.trade_size);
-  const BothSides<double> was = level_of(book.ladder, 0);
+  if (is_within(bounds, snapshot.trade_price)) {
+    book.last_price = snapshot.trade_price;
+    book.volume += traded_size(snapshot);
+  }
   const BothSides<double> now = level_of(snapshot.ladder, 0);
-  const bool applied = is_applied(book.rule, bounds, now);
-  tally_top(book, was, now, applied);
-  if (!applied) return;
-  const bool flows = is_uncrossed(was) && is_uncrossed(now);
+  if (!is_applied(book.rule, bounds, now)) {
+    ++book.skipped;
+    book.held = 1;
+    return;
+  }
+  const BothSides<double> was = level_of(book.ladder, 0);
+  const bool flows = is_continuous(was, now);
+  if (book.applied > 0) {
+    const double move = move_between(was, now);
+    book.atr = with_step(book.atr, atr_step(book.rule.atr_alpha, move, book.moved != 0));
+    book.moved |= move != 0 ? 1U : 0U;
+    if (flows) book.realized_variance += move * move;
+  }
+  ++book.applied;
+  book.held = 0;
 #pragma GCC unroll 4
   for (std::size_t first = 0; first < kLevels - 2; first += sizeof(LevelVector) / sizeof(double)) {
     replace_levels<LevelVector>(book, snapshot.ladder, first, bounds, flows);

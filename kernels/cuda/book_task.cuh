@@ -1,9 +1,13 @@
-// One block applies an instrument's snapshots to some of its views. Each level of each view has a
-// thread, and so have each view's tallies. All walk the snapshots in order, a tile at a time.
+// One block applies an instrument's snapshots to some of its views, a tile of snapshots at a time.
+//
+// Only the rounding of the sums depends on the order of snapshots, so all else is done first, side
+// by side: a warp for each view votes on which snapshots are applied, and works out their steps.
+// Then a thread for each level of a view, and one for its other sums, walks the steps in order.
 #pragma once
 
 #include <cfloat>
 
+#include "kernels/cuda/task_memory.cuh"
 #include "kernels/cuda/tick_message.hpp"
 #include "kernels/lanes/common.hpp"
 
@@ -11,147 +15,229 @@ namespace strikeflow::kernels::cuda {
 
 #include "kernels/formulas/book_rule.inl"
 
-// Records are moved in pieces of 16 bytes, neighbouring threads taking neighbouring pieces.
-using Piece = double2;
-static_assert(sizeof(Snapshot) % sizeof(Piece) == 0 && sizeof(Book) % sizeof(Piece) == 0);
+inline constexpr unsigned kTileSnapshots = kWarpThreads;
 
-inline constexpr unsigned kPiecesPerSnapshot = sizeof(Snapshot) / sizeof(Piece);
-inline constexpr unsigned kTilePiecesPerThread = 4;
-inline constexpr unsigned kTileSnapshots = kTilePiecesPerThread * kTickThreads / kPiecesPerSnapshot;
+// What a snapshot does to a view's sums. One that is skipped gets a step that changes nothing.
+struct alignas(Piece) SumStep {
+  AtrStep atr;
+  double variance, volume;
+};
 
-// A thread's part of the next tile, which is on its way while the block walks the present one.
+struct alignas(std::uint32_t) LevelStep {
+  std::uint16_t row;  // of the levels that the book has after it
+  std::uint16_t flows;
+};
+
+// A row of steps has one to spare, which spreads the views over the memory's banks.
+struct BookTaskMemory {
+  Snapshot tile[kTileSnapshots];
+  Book books[kViewsPerTask];
+  SumStep sum_steps[kViewsPerTask][kTileSnapshots + 1];
+  LevelStep level_steps[kViewsPerTask][kTileSnapshots + 1];
+  // Each snapshot's levels, emptied where no view would take them; then those that each view had.
+  alignas(Piece) BothSides<double> rows[kTileSnapshots + kViewsPerTask][kLevels];
+};
+
+// A thread's part of the next tile, which is on its way while the block works on the present one.
 class TileLoader {
  public:
   __device__ TileLoader(const Snapshot* snapshots, const std::uint32_t* places, unsigned count)
-      : snapshots_{snapshots}, places_{places}, left_{count} {
+      : snapshots_{snapshots}, places_{places}, count_{count}, place_{place_at(next_)} {
     fetch();
   }
 
-  [[nodiscard]] __device__ unsigned next_size() const {
-    return left_ < kTileSnapshots ? left_ : kTileSnapshots;
-  }
-
   __device__ void deliver(Snapshot* tile) {
-    const unsigned size = next_size();
-#pragma unroll
-    for (unsigned turn = 0; turn < kTilePiecesPerThread; ++turn) {
-      const unsigned piece = turn * kTickThreads + threadIdx.x;
-      if (piece < size * kPiecesPerSnapshot) reinterpret_cast<Piece*>(tile)[piece] = pieces_[turn];
-    }
-    places_ += size;
-    left_ -= size;
+    for_own_pieces([&](unsigned turn, unsigned piece) {
+      pieces_of(tile + threadIdx.x / kThreads)[piece] = pieces_[turn];
+    });
+    next_ += kTileSnapshots;
     fetch();
   }
 
  private:
+  static constexpr unsigned kThreads = kTickThreads / kTileSnapshots;  // of one snapshot
+  static constexpr unsigned kTurns = (kPiecesOf<Snapshot> + kThreads - 1) / kThreads;
+
+  [[nodiscard]] __device__ std::uint32_t place_at(unsigned index) const {
+    return index < count_ ? places_[index] : 0;
+  }
+
+  template <class Visit>
+  __device__ void for_own_pieces(const Visit& visit) const {
+#pragma unroll
+    for (unsigned turn = 0; turn < kTurns; ++turn) {
+      const unsigned piece = turn * kThreads + threadIdx.x % kThreads;
+      if (next_ < count_ && piece < kPiecesOf<Snapshot>) visit(turn, piece);
+    }
+  }
+
   // The snapshots may be in host memory, of which no cached copy can be trusted.
   __device__ void fetch() {
-#pragma unroll
-    for (unsigned turn = 0; turn < kTilePiecesPerThread; ++turn) {
-      const unsigned piece = turn * kTickThreads + threadIdx.x;
-      if (piece >= next_size() * kPiecesPerSnapshot) continue;
-      const Snapshot* snapshot = snapshots_ + places_[piece / kPiecesPerSnapshot];
-      pieces_[turn] = __ldcv(reinterpret_cast<const Piece*>(snapshot) + piece % kPiecesPerSnapshot);
-    }
+    for_own_pieces([&](unsigned turn, unsigned piece) {
+      pieces_[turn] = __ldcv(pieces_of(snapshots_ + place_) + piece);
+    });
+    place_ = place_at(next_ + kTileSnapshots);
   }
 
   const Snapshot* snapshots_;
   const std::uint32_t* places_;
-  unsigned left_;
-  Piece pieces_[kTilePiecesPerThread]{};
+  unsigned count_;
+  unsigned next_ = threadIdx.x / kThreads;
+  std::uint32_t place_;
+  Piece pieces_[kTurns]{};
 };
 
-__device__ inline void copy_books(Book* to, const Book* from, unsigned count) {
-  for (unsigned piece = threadIdx.x; piece < count * sizeof(Book) / sizeof(Piece);
-       piece += kTickThreads) {
-    reinterpret_cast<Piece*>(to)[piece] = reinterpret_cast<const Piece*>(from)[piece];
+// Which of a tile's snapshots something holds for.
+class SnapshotSet {
+ public:
+  // All threads of the warp call it together, each for one snapshot.
+  static __device__ SnapshotSet vote(bool holds) {
+    return SnapshotSet{__ballot_sync(~0U, static_cast<int>(holds))};
+  }
+
+  [[nodiscard]] __device__ SnapshotSet before(unsigned snapshot) const {
+    return SnapshotSet{bits_ & ((1U << snapshot) - 1)};
+  }
+  [[nodiscard]] __device__ bool empty() const { return bits_ == 0; }
+  [[nodiscard]] __device__ unsigned size() const { return __popc(bits_); }
+  [[nodiscard]] __device__ unsigned last() const { return 31 - __clz(static_cast<int>(bits_)); }
+
+ private:
+  __device__ explicit SnapshotSet(unsigned bits) : bits_{bits} {}
+
+  unsigned bits_;
+};
+
+__device__ inline void fill_rows(BookTaskMemory& memory, unsigned size) {
+#pragma unroll
+  for (unsigned first = 0; first < kTileSnapshots * kLevels; first += kTickThreads) {
+    const unsigned at = first + threadIdx.x;
+    if (at >= size * kLevels) break;
+    const BothSides<double> sides = level_of(memory.tile[at / kLevels].ladder, at % kLevels);
+    memory.rows[at / kLevels][at % kLevels] = good_or_empty({-DBL_MAX, DBL_MAX}, sides);
   }
 }
 
-__device__ inline BothSides<double> either(bool first, const BothSides<double>& a,
-                                           const BothSides<double>& b) {
-  return {{first ? a.bid.price : b.bid.price, first ? a.bid.size : b.bid.size},
-          {first ? a.ask.price : b.ask.price, first ? a.ask.size : b.ask.size}};
+// By the view's warp. It also brings up to date what needs no walk.
+__device__ inline void work_out_steps(BookTaskMemory& memory, unsigned view, unsigned size) {
+  Book& book = memory.books[view];
+  const PriceBounds bounds = bounds_of(book.rule);
+  const unsigned own = threadIdx.x % kWarpThreads;
+  const Snapshot& snapshot = memory.tile[own < size ? own : 0];
+  const BothSides<double> now = level_of(snapshot.ladder, 0);
+  const bool applied = is_applied(book.rule, bounds, now) && own < size;
+  const bool traded = is_within(bounds, snapshot.trade_price) && own < size;
+  const SnapshotSet all_applied = SnapshotSet::vote(applied);
+  const SnapshotSet trades = SnapshotSet::vote(traded);
+
+  const SnapshotSet earlier = all_applied.before(own);
+  const BothSides<double> was =
+      level_of(earlier.empty() ? book.ladder : memory.tile[earlier.last()].ladder, 0);
+  const bool paired = applied && (book.applied > 0 || !earlier.empty());
+  const bool flows = applied && is_continuous(was, now);
+  const double move = move_between(was, now);
+  const SnapshotSet moves = SnapshotSet::vote(paired && move != 0);
+  const bool moved = book.moved != 0 || !moves.before(own).empty();
+
+  const unsigned row_before = earlier.empty() ? kTileSnapshots + view : earlier.last();
+  memory.level_steps[view][own] = {static_cast<std::uint16_t>(applied ? own : row_before),
+                                   static_cast<std::uint16_t>(flows)};
+  memory.sum_steps[view][own] = {
+      paired ? atr_step(book.rule.atr_alpha, move, moved) : AtrStep{0, 1}, flows ? move * move : 0,
+      traded ? traded_size(snapshot) : 0};
+  __syncwarp();
+  if (own + 1 != size) return;
+  if (!trades.empty()) book.last_price = memory.tile[trades.last()].trade_price;
+  if (!moves.empty()) book.moved = 1;
+  book.applied += all_applied.size();
+  book.skipped += size - all_applied.size();
+  book.held = applied ? 0 : 1;
 }
 
-__device__ inline void walk_level(Book& book, unsigned level, bool was_uncrossed,
-                                  const Snapshot* tile, unsigned size) {
-  const BookRule rule = book.rule;
-  const PriceBounds bounds = bounds_of(rule);
+__device__ inline void walk_sums(BookTaskMemory& memory, unsigned view, unsigned size) {
+  Book& book = memory.books[view];
+  double atr = book.atr;
+  double variance = book.realized_variance;
+  double volume = book.volume;
+#pragma unroll 8
+  for (unsigned at = 0; at < size; ++at) {
+    const SumStep step = memory.sum_steps[view][at];
+    atr = with_step(atr, step.atr);
+    variance += step.variance;
+    volume += step.volume;
+  }
+  book.atr = atr;
+  book.realized_variance = variance;
+  book.volume = volume;
+}
+
+__device__ inline void walk_level(BookTaskMemory& memory, unsigned view, unsigned level,
+                                  unsigned size) {
+  Book& book = memory.books[view];
+  const PriceBounds bounds = bounds_of(book.rule);
   BothSides<double> was = level_of(book.ladder, level);
+  memory.rows[kTileSnapshots + view][level] = was;
   double ofi = book.ofi[level];
-#pragma unroll 4
+#pragma unroll 8
   for (unsigned at = 0; at < size; ++at) {
-    const BothSides<double> top = level_of(tile[at].ladder, 0);
-    const BothSides<double> now = good_or_empty(bounds, level_of(tile[at].ladder, level));
-    const bool applied = is_applied(rule, bounds, top);
-    const bool uncrossed = is_uncrossed(top);
+    const LevelStep step = memory.level_steps[view][at];
+    const auto [bid, ask] = memory.rows[step.row][level];
+    const BothSides<double> now{empty_unless(is_within(bounds, bid.price), bid),
+                                empty_unless(is_within(bounds, ask.price), ask)};
     const double flowed = with_order_flow(ofi, was, now);
-    ofi = applied && was_uncrossed && uncrossed ? flowed : ofi;
-    was = either(applied, now, was);
-    was_uncrossed = applied ? uncrossed : was_uncrossed;
+    ofi = step.flows != 0 ? flowed : ofi;
+    was = now;
   }
-  set_level(book.ladder, level, was);
   book.ofi[level] = ofi;
+  book.ladder.bid_px[level] = was.bid.price;
+  book.ladder.bid_sz[level] = was.bid.size;
+  book.ladder.ask_px[level] = was.ask.price;
+  book.ladder.ask_sz[level] = was.ask.size;
 }
 
-// The levels are other threads' to write.
-__device__ inline void copy_tallies(Book& to, const Book& from) {
-  to.atr = from.atr;
-  to.realized_variance = from.realized_variance;
-  to.last_price = from.last_price;
-  to.volume = from.volume;
-  to.applied = from.applied;
-  to.skipped = from.skipped;
-  to.held = from.held;
-  to.moved = from.moved;
-}
-
-__device__ inline void walk_tallies(Book& book, BothSides<double> was, const Snapshot* tile,
-                                    unsigned size) {
-  Book tallies{.rule = book.rule};
-  copy_tallies(tallies, book);
-  const PriceBounds bounds = bounds_of(tallies.rule);
-#pragma unroll 4
-  for (unsigned at = 0; at < size; ++at) {
-    const BothSides<double> now = level_of(tile[at].ladder, 0);
-    const bool applied = is_applied(tallies.rule, bounds, now);
-    tally_trade(tallies, bounds, tile[at].trade_price, tile[at].trade_size);
-    tally_top(tallies, was, now, applied);
-    was = either(applied, now, was);
+// The first warp takes the sums, and the next three the levels: one for each scheduler.
+__device__ inline void walk_steps(BookTaskMemory& memory, unsigned views, unsigned size) {
+  const unsigned level_thread = threadIdx.x - kWarpThreads;
+  if (threadIdx.x < views) {
+    walk_sums(memory, threadIdx.x, size);
+  } else if (level_thread < views * kLevels) {
+    walk_level(memory, level_thread / kLevels, level_thread % kLevels, size);
   }
-  copy_tallies(book, tallies);
+}
+
+__device__ inline void copy_books(Book* to, const Book* from, unsigned count) {
+  static_assert(kViewsPerTask * kPiecesOf<Book> <= kTickThreads);
+  if (threadIdx.x < count * kPiecesOf<Book>)
+    pieces_of(to)[threadIdx.x] = pieces_of(from)[threadIdx.x];
 }
 
 // `indexes` are the job's own. Out of line, so that the closed forms keep their registers.
-__device__ __noinline__ inline void run_book_task(const TickHeader& header, const BookJob& job,
+__device__ __noinline__ inline void run_book_task(const TickHeader& header, const BookJob job,
                                                   const std::uint32_t* indexes, unsigned task) {
-  alignas(Piece) __shared__ Book books[kMostViewsPerTask];
-  alignas(Piece) __shared__ Snapshot tile[kTileSnapshots];
-
-  const unsigned first_view = (task - job.first_task) * header.views_per_task;
-  const unsigned views = ::min(job.range.count - first_view, unsigned{header.views_per_task});
+  auto& memory = task_memory<BookTaskMemory>();
+  const unsigned first_view = (task - job.first_task) * kViewsPerTask;
+  const unsigned views = ::min(job.range.count - first_view, kViewsPerTask);
   Book* const home = header.books + job.range.first + first_view;
   TileLoader loader{header.snapshots, indexes, job.snapshots};
-  copy_books(books, home, views);
+  copy_books(memory.books, home, views);
+
+  const unsigned view = threadIdx.x / kWarpThreads;
+  for (unsigned done = 0; done < job.snapshots; done += kTileSnapshots) {
+    const unsigned size = ::min(job.snapshots - done, kTileSnapshots);
+    loader.deliver(memory.tile);
+    __syncthreads();
+    fill_rows(memory, size);
+    if (view < views) work_out_steps(memory, view, size);
+    __syncthreads();
+    walk_steps(memory, views, size);
+  }
   __syncthreads();
 
-  const bool tallies = threadIdx.x < kWarpThreads;
-  const unsigned view = tallies ? threadIdx.x : (threadIdx.x - kWarpThreads) / kLevels;
-  const unsigned level = (threadIdx.x - kWarpThreads) % kLevels;
-  while (const unsigned size = loader.next_size()) {
-    const BothSides<double> top = level_of(books[view < views ? view : 0].ladder, 0);
-    loader.deliver(tile);
-    __syncthreads();
-    if (view < views && tallies) walk_tallies(books[view], top, tile, size);
-    if (view < views && !tallies) walk_level(books[view], level, is_uncrossed(top), tile, size);
-    __syncthreads();
-  }
-
+#pragma unroll 1
   for (unsigned read = 0; read < job.reads; ++read) {
-    copy_books(header.read_books + indexes[job.snapshots + read] + first_view, books, views);
+    copy_books(header.read_books + indexes[job.snapshots + read] + first_view, memory.books, views);
   }
-  if (job.snapshots > 0) copy_books(home, books, views);
+  if (job.snapshots > 0) copy_books(home, memory.books, views);
 }
 
 }  // namespace strikeflow::kernels::cuda

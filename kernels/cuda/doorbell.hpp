@@ -38,7 +38,6 @@ struct Lease {
   const Doorbell* doorbell;
   Doorbell* mirror;
   std::uint32_t* rings_served;  // by each block, from one lease to the next
-  unsigned knobs;
 };
 
 }  // namespace strikeflow::kernels::cuda

@@ -6,7 +6,6 @@
 #include <mutex>
 #include <vector>
 
-#include "kernels/cuda/knobs.hpp"
 #include "kernels/cuda/resident.hpp"
 #include "kernels/cuda/tick_kernels.hpp"
 
@@ -61,8 +60,7 @@ void ResidentKernel::check_health() const {
 
 // The new kernel is queued before the old one is told to end, so the gap is a few microseconds.
 void ResidentKernel::start_lease(std::uint64_t number) {
-  launch_lease({number, kLongestLease.count(), doorbell_, mirror_.data(), rings_served_.data(),
-                knob("K_LEASE", 8)},
+  launch_lease({number, kLongestLease.count(), doorbell_, mirror_.data(), rings_served_.data()},
                workers_, end_, stream_);
   write_word(doorbell_->lease, number);
 }

@@ -1,5 +1,7 @@
 // A tick is the same work whether a launch or the doorbell brings its message.
-#include <cstring>
+#include <cuda.h>
+
+#include <algorithm>
 
 #include "kernels/cuda/book_task.cuh"
 #include "kernels/cuda/price_task.cuh"
@@ -19,30 +21,18 @@ __device__ const Job& job_of(unsigned task, const Job* jobs, unsigned count) {
   return *jobs;
 }
 
-// The last block to finish tells the host, once all results have arrived there.
-__device__ void report_end(const TickHeader& header, TickEnd end, unsigned block) {
+// The last block to finish tells the host. A fence across the bus costs a microsecond, so it alone
+// has one; the others' results are ordered before it through the counter.
+__device__ void report_end(const TickHeader& header, TickEnd end) {
   if (threadIdx.x != 0) return;
-  const unsigned mode = header.knobs & 3;
-  if (mode == 2) {
-    asm volatile("st.release.sys.global.u64 [%0], %1;" ::"l"(end.number + 16 +
-                                                             block * (header.knobs & 4 ? 8 : 1)),
-                 "l"(header.number)
-                 : "memory");
-    return;
-  }
-  if (mode == 1) asm volatile("fence.acq_rel.sys;" ::: "memory");
   unsigned before = 0;
   asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
                : "=r"(before)
-               : "l"(end.blocks_done), "r"(header.blocks - 1U)
+               : "l"(end.blocks_done), "r"(header.blocks - 1)
                : "memory");
   if (before + 1 < header.blocks) return;
-  if (mode == 1)
-    asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(end.number), "l"(header.number)
-                 : "memory");
-  else
-    asm volatile("st.release.sys.global.u64 [%0], %1;" ::"l"(end.number), "l"(header.number)
-                 : "memory");
+  asm volatile("st.release.sys.global.u64 [%0], %1;" ::"l"(end.number), "l"(header.number)
+               : "memory");
 }
 
 __device__ __forceinline__ void run_tick(const TickMessage& message, TickEnd end, unsigned block) {
@@ -58,25 +48,27 @@ __device__ __forceinline__ void run_tick(const TickMessage& message, TickEnd end
       run_book_task(header, job, indexes + job.first_index, task);
     } else {
       const PriceJob& job = job_of(task, price_jobs, header.price_jobs);
-      scalar::run_price_task(job, task, header.per_task);
+      scalar::run_price_task(job, task);
     }
     __syncthreads();
   }
-  report_end(header, end, block);
+  report_end(header, end);
 }
 
-// A launch takes longer the more bytes its arguments have.
-template <std::size_t kWords>
+template <std::size_t kBytes>
 struct MessageStart {
-  std::uint64_t words[kWords];
+  std::uint64_t words[kBytes / sizeof(std::uint64_t)];
 };
 
-template <std::size_t kWords>
+template <std::size_t kBytes>
 __global__ void __launch_bounds__(kTickThreads, kTickBlocksPerMultiprocessor)
-    run_one_tick(const __grid_constant__ MessageStart<kWords> start, unsigned words, TickEnd end) {
+    run_one_tick(const __grid_constant__ MessageStart<kBytes> start, TickEnd end) {
   __shared__ TickMessage message;
-  if (threadIdx.x < words) {
-    reinterpret_cast<std::uint64_t*>(&message)[threadIdx.x] = start.words[threadIdx.x];
+  // As a constant, the argument would be read one thread after another.
+  const std::uint64_t* words = start.words;
+  asm volatile("" : "+l"(words));
+  if (threadIdx.x < kBytes / sizeof(std::uint64_t)) {
+    reinterpret_cast<std::uint64_t*>(&message)[threadIdx.x] = words[threadIdx.x];
   }
   __syncthreads();
   run_tick(message, end, blockIdx.x);
@@ -86,28 +78,32 @@ struct WordPair {
   std::uint64_t first, second;
 };
 
-// A thread's own two words. The first thread's are the lease and the length.
-__device__ WordPair read_pair(const Doorbell* doorbell) {
+// Each thread has a pair of its own. The first thread's is the lease and the length, and its word
+// of the message wraps round to beyond any length.
+__device__ unsigned first_word_of_thread() { return 2 * threadIdx.x - 2; }
+
+__device__ WordPair read_pair(const Doorbell* doorbell, unsigned index) {
   WordPair pair{};
   asm volatile("ld.relaxed.sys.global.v2.u64 {%0, %1}, [%2];"
                : "=l"(pair.first), "=l"(pair.second)
-               : "l"(reinterpret_cast<const WordPair*>(doorbell) + threadIdx.x)
+               : "l"(reinterpret_cast<const WordPair*>(doorbell) + index)
                : "memory");
   return pair;
 }
 
-__device__ WordPair acquire_pair(const Doorbell* doorbell) {
+// Later reads see what other blocks and kernels wrote, and not this multiprocessor's cache.
+__device__ WordPair acquire_pair(const Doorbell* doorbell, unsigned index) {
   WordPair pair{};
   asm volatile("ld.acquire.gpu.global.v2.u64 {%0, %1}, [%2];"
                : "=l"(pair.first), "=l"(pair.second)
-               : "l"(reinterpret_cast<const WordPair*>(doorbell) + threadIdx.x)
+               : "l"(reinterpret_cast<const WordPair*>(doorbell) + index)
                : "memory");
   return pair;
 }
 
-__device__ void write_pair(Doorbell* doorbell, WordPair pair) {
+__device__ void write_pair(Doorbell* doorbell, unsigned index, WordPair pair) {
   asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(
-                   reinterpret_cast<WordPair*>(doorbell) + threadIdx.x),
+                   reinterpret_cast<WordPair*>(doorbell) + index),
                "l"(pair.first), "l"(pair.second)
                : "memory");
 }
@@ -118,19 +114,22 @@ __device__ std::uint64_t device_time_ns() {
   return now;
 }
 
-// One block alone reads across the bus, each of its warps at its own pace.
+// One block alone reads across the bus, each of its warps at its own pace. Every read slows the
+// others, so words are watched only from the time that a message has reached them.
 __device__ void mirror_doorbell(const Lease& lease, std::uint64_t deadline_ns) {
-  if (threadIdx.x >= 32 * (lease.knobs & 15)) return;
-  const volatile std::uint64_t& current_lease = lease.mirror->lease;
-  WordPair mirrored = read_pair(lease.mirror);
+  WordPair mirrored = read_pair(lease.mirror, threadIdx.x);
+  bool watched = threadIdx.x == 0 || mirrored.first != 0;
   for (bool over = false; !over;) {
-    const std::uint64_t current = current_lease;
-    const WordPair pair = read_pair(lease.doorbell);
-    if (pair.first != mirrored.first || pair.second != mirrored.second) {
-      write_pair(lease.mirror, pair);
+    const WordPair head = read_pair(lease.mirror, 0);
+    if (watched) {
+      const WordPair pair = read_pair(lease.doorbell, threadIdx.x);
+      if (pair.first != mirrored.first || pair.second != mirrored.second) {
+        write_pair(lease.mirror, threadIdx.x, pair);
+      }
+      mirrored = pair;
     }
-    mirrored = pair;
-    over = current > lease.number || device_time_ns() > deadline_ns;
+    watched = watched || first_word_of_thread() < content_of(head.second);
+    over = head.first > lease.number || device_time_ns() > deadline_ns;
   }
 }
 
@@ -146,12 +145,11 @@ class Listener {
   __device__ bool receive(TickMessage& message) {
     __shared__ std::uint64_t shared_length;
     __shared__ bool shared_over;
-    const unsigned word = 2 * threadIdx.x - 2;
+    const unsigned word = first_word_of_thread();
     while (true) {
       // Messages tend to be alike, so the last one's length is the best guess of what to read.
       WordPair pair{};
-      if (threadIdx.x == 0 || word < length_)
-        pair = lease_.knobs & 16 ? read_pair(lease_.mirror) : acquire_pair(lease_.mirror);
+      if (threadIdx.x == 0 || word < length_) pair = acquire_pair(lease_.mirror, threadIdx.x);
       if (threadIdx.x == 0) {
         shared_length = pair.second;
         shared_over = pair.first > lease_.number || device_time_ns() > deadline_ns_;
@@ -168,7 +166,6 @@ class Listener {
       }
       if (__syncthreads_and(static_cast<int>(fits && ring != ring_)) != 0) {
         ring_ = ring;
-        if (lease_.knobs & 16) acquire_pair(lease_.mirror - 0);
         return true;
       }
       if (over) return false;
@@ -199,23 +196,51 @@ __global__ void __launch_bounds__(kTickThreads, kTickBlocksPerMultiprocessor)
   if (threadIdx.x == 0) lease.rings_served[block] = listener.ring();
 }
 
-template <std::size_t kWords>
-void launch_with(const TickMessage& message, unsigned words, TickEnd end, const Stream& stream) {
-  MessageStart<kWords> start{};
-  std::memcpy(&start, &message, words * sizeof(std::uint64_t));
-  run_one_tick<<<message.header.blocks, kTickThreads, 0, stream.get()>>>(start, words, end);
-}
+// The driver's own launch is half a microsecond quicker than the runtime's.
+class TickLauncher {
+ public:
+  // Gives the calling thread its context too, which the driver does not do by itself.
+  TickLauncher() {
+    int device = 0;
+    check(cudaGetDevice(&device), "find the GPU");
+    check(cudaSetDevice(device), "use the GPU");
+    void* entry = nullptr;
+    check(
+        cudaGetDriverEntryPointByVersion("cuLaunchKernel", &entry, CUDA_VERSION, cudaEnableDefault),
+        "find the driver's launch");
+    launch_ = reinterpret_cast<decltype(launch_)>(entry);
+  }
+
+  // The driver copies as much of the message as the kernel takes.
+  void launch(TickMessage& message, std::size_t bytes, TickEnd end, const Stream& stream) const {
+    const auto size =
+        std::ranges::lower_bound(kLaunchedMessageBytes, bytes) - kLaunchedMessageBytes.begin();
+    std::array<void*, 2> arguments{&message, &end};
+    const CUresult result = launch_(kernels_.at(size), message.header.blocks, 1, 1, kTickThreads, 1,
+                                    1, 0, stream.get(), arguments.data(), nullptr);
+    check(static_cast<cudaError_t>(result), "launch a tick");  // the two number their errors alike
+  }
+
+ private:
+  template <std::size_t kSize>
+  static CUfunction kernel_of_size() {
+    const auto kernel = run_one_tick<kLaunchedMessageBytes[kSize]>;
+    CUfunction function = nullptr;
+    check(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(kernel)),
+          "find the tick kernel");
+    return function;
+  }
+
+  decltype(&cuLaunchKernel) launch_ = nullptr;
+  std::array<CUfunction, kLaunchedMessageBytes.size()> kernels_{
+      kernel_of_size<0>(), kernel_of_size<1>(), kernel_of_size<2>()};
+};
 
 }  // namespace
 
-void launch_tick(const TickMessage& message, std::size_t bytes, TickEnd end, const Stream& stream) {
-  constexpr std::size_t kFewWords = 32;
-  const unsigned words = blocks_for(bytes, sizeof(std::uint64_t));
-  const auto launch = words <= kFewWords && !(message.header.knobs & 8)
-                          ? launch_with<kFewWords>
-                          : launch_with<kMessageWords / 2>;
-  launch(message, words, end, stream);
-  check(cudaGetLastError(), "launch a tick");
+void launch_tick(TickMessage& message, std::size_t bytes, TickEnd end, const Stream& stream) {
+  thread_local const TickLauncher launcher;
+  launcher.launch(message, bytes, end, stream);
 }
 
 void launch_lease(const Lease& lease, unsigned workers, TickEnd end, const Stream& stream) {

@@ -14,12 +14,13 @@ namespace strikeflow::kernels::cuda {
 inline constexpr unsigned kTickThreads = 256;
 inline constexpr unsigned kWarpThreads = 32;
 
-// One warp keeps the tallies of a task's views, and each other thread one level of one view.
-inline constexpr unsigned kMostViewsPerTask = (kTickThreads - kWarpThreads) / kLevels;
-
-// A closed form takes one thread, and an exercise boundary's quadrature eight.
+// A view's snapshots take a warp, and an exercise boundary's quadrature eight threads.
+inline constexpr unsigned kViewsPerTask = kTickThreads / kWarpThreads;
 inline constexpr unsigned kThreadsPerSolvedOption = 8;
 inline constexpr unsigned kSolvedOptionsPerTask = kTickThreads / kThreadsPerSolvedOption;
+
+// A closed form takes one thread. With a warp for each scheduler, none waits for another.
+inline constexpr unsigned kClosedFormsPerTask = 4 * kWarpThreads;
 
 // Of one option. With neither, it has a closed form.
 struct Solution {
@@ -63,10 +64,7 @@ struct TickHeader {
   std::uint32_t book_jobs;
   std::uint32_t book_tasks;
   std::uint32_t tasks;
-  std::uint16_t views_per_task;
-  std::uint16_t blocks;  // that take part
-  std::uint16_t knobs;
-  std::uint16_t per_task;
+  std::uint32_t blocks;  // that take part
 };
 
 // It travels as a kernel's argument or through the doorbell, so that a block can start on the

@@ -1,15 +1,13 @@
 #include "kernels/cuda/tick_planner.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <utility>
 
 namespace strikeflow::kernels::cuda {
 namespace {
-
-// These fill four warps, one for each scheduler of a multiprocessor.
-constexpr std::uint32_t kFewestViewsPerTask = 9;
 
 std::uint32_t tasks_for(std::uint32_t count, std::uint32_t per_task) {
   return (count + per_task - 1) / per_task;
@@ -18,6 +16,16 @@ std::uint32_t tasks_for(std::uint32_t count, std::uint32_t per_task) {
 template <class Element>
 std::span<const std::byte> bytes_of(const std::vector<Element>& table) {
   return std::as_bytes(std::span{table});
+}
+
+// Calls `visit(range, first, count)` for each run of snapshots with one target that has books.
+template <class Visit>
+void for_each_run(const Batch& batch, const Visit& visit) {
+  for (std::uint32_t first = 0, end = 0; first < batch.size; first = end) {
+    const BookRange target = batch.targets[first];
+    while (end < batch.size && batch.targets[end] == target) ++end;
+    if (target.count > 0) visit(target, first, end - first);
+  }
 }
 
 }  // namespace
@@ -39,25 +47,20 @@ BookJob& TickPlanner::job_for(BookRange range) {
 void TickPlanner::plan_books(const Batch& batch) {
   price_jobs_.clear();
   book_jobs_.clear();
-  for (const BookRange target : batch.targets.first(batch.size)) {
-    if (target.count > 0) ++job_for(target).snapshots;
-  }
+  for_each_run(batch, [&](BookRange target, std::uint32_t /*first*/, std::uint32_t count) {
+    job_for(target).snapshots += count;
+  });
   for (const BookRange read : batch.reads) {
     if (read.count > 0) ++job_for(read).reads;
   }
-  number_book_tasks();
+  number_book_jobs();
 
-  std::uint32_t index_count = 0;
-  for (BookJob& job : book_jobs_) {
-    job.first_index = index_count;
-    index_count += std::exchange(job.snapshots, 0) + std::exchange(job.reads, 0);
-  }
-  indexes_.resize(index_count);
-  for (std::uint32_t snapshot = 0; snapshot < batch.size; ++snapshot) {
-    if (batch.targets[snapshot].count == 0) continue;
-    BookJob& job = job_for(batch.targets[snapshot]);
-    indexes_[job.first_index + job.snapshots++] = snapshot;
-  }
+  for_each_run(batch, [&](BookRange target, std::uint32_t first, std::uint32_t count) {
+    BookJob& job = job_for(target);
+    const auto places = std::span{indexes_}.subspan(job.first_index + job.snapshots, count);
+    std::iota(places.begin(), places.end(), first);
+    job.snapshots += count;
+  });
   std::uint32_t place = 0;
   for (const BookRange read : batch.reads) {
     if (read.count == 0) continue;
@@ -67,30 +70,30 @@ void TickPlanner::plan_books(const Batch& batch) {
   }
 }
 
-void TickPlanner::number_book_tasks() {
-  std::uint32_t views = 0;
-  for (const BookJob& job : book_jobs_) views += job.range.count;
-  const std::uint32_t views_per_task =
-      std::clamp(tasks_for(views, multiprocessors_), least_views, kMostViewsPerTask);
-
+// Gives each job its tasks and its room among the indexes, and starts its counts again.
+void TickPlanner::number_book_jobs() {
   std::uint32_t tasks = 0;
+  std::uint32_t indexes = 0;
   snapshot_reads_ = 0;
   for (BookJob& job : book_jobs_) {
     job.first_task = tasks;
-    tasks += tasks_for(job.range.count, views_per_task);
+    job.first_index = indexes;
+    tasks += tasks_for(job.range.count, kViewsPerTask);
     snapshot_reads_ += std::size_t{tasks - job.first_task} * job.snapshots;
+    indexes += std::exchange(job.snapshots, 0) + std::exchange(job.reads, 0);
   }
+  indexes_.resize(indexes);
   header_ = {.book_jobs = static_cast<std::uint32_t>(book_jobs_.size()),
              .book_tasks = tasks,
-             .tasks = tasks,
-             .views_per_task = static_cast<std::uint16_t>(views_per_task)};
+             .tasks = tasks};
 }
 
 void TickPlanner::add_price_job(const StripView& strip, const MarketPoint& point, double* figures) {
   if (strip.size == 0) return;
   price_jobs_.push_back({strip, point, figures, header_.tasks});
   ++header_.price_jobs;
-  header_.tasks += tasks_for(strip.size, strip.solutions ? kSolvedOptionsPerTask : per_task);
+  header_.tasks +=
+      tasks_for(strip.size, strip.solutions ? kSolvedOptionsPerTask : kClosedFormsPerTask);
 }
 
 std::size_t TickPlanner::table_bytes() const {

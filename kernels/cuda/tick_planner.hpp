@@ -11,8 +11,6 @@ namespace strikeflow::kernels::cuda {
 
 class TickPlanner {
  public:
-  explicit TickPlanner(unsigned multiprocessors) : multiprocessors_{multiprocessors} {}
-
   void set_book_count(std::size_t count) { job_of_book_.resize(count); }
 
   // Starts a plan. Throws std::logic_error for a range that is not one instrument's books.
@@ -28,14 +26,10 @@ class TickPlanner {
   [[nodiscard]] std::size_t table_bytes() const;
   void write_tables(std::byte* to) const;
 
-  unsigned per_task = 256;
-  unsigned least_views = 9;
-
  private:
   BookJob& job_for(BookRange range);
-  void number_book_tasks();
+  void number_book_jobs();
 
-  unsigned multiprocessors_;
   TickHeader header_{};
   std::size_t snapshot_reads_ = 0;
   std::vector<PriceJob> price_jobs_;

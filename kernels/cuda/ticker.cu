@@ -5,7 +5,6 @@
 #include <optional>
 #include <stdexcept>
 
-#include "kernels/cuda/knobs.hpp"
 #include "kernels/cuda/resident.hpp"
 #include "kernels/cuda/strip.hpp"
 #include "kernels/cuda/tick_kernels.hpp"
@@ -49,15 +48,15 @@ struct Slot {
 class CudaTicker final : public Ticker {
  public:
   explicit CudaTicker(Dispatch dispatch) {
-    planner_.per_task = knob("K_PER", 256);
-    planner_.least_views = knob("K_VIEWS", 9);
-    std::fill_n(end_.number, 4096, 0);
+    *end_.number = 0;
     stream_.wait();
     if (dispatch == Dispatch::resident) resident_.emplace(multiprocessors_, end_);
-    for (const bool launched : {true, false}) {
-      message_.header = {};
-      start(sizeof(TickHeader), launched);
-      wait();
+    // Empty ticks, so that each kernel has run once.
+    for (const std::size_t bytes : kLaunchedMessageBytes) {
+      for (const bool launched : {true, false}) {
+        start(bytes, launched);
+        wait();
+      }
     }
   }
 
@@ -113,20 +112,9 @@ class CudaTicker final : public Ticker {
     batch().clear();
   }
 
-  bool arrived() {
-    if ((knobs_ & 3) != 2)
-      return std::atomic_ref{*end_.number}.load(std::memory_order_acquire) == started_;
-    for (; seen_ < message_.header.blocks; ++seen_) {
-      if (std::atomic_ref{end_.number[16 + seen_ * (knobs_ & 4 ? 8 : 1)]}.load(
-              std::memory_order_acquire) != started_)
-        return false;
-    }
-    return true;
-  }
-
   bool done() override {
     if (!in_flight_) return true;
-    if (!arrived()) {
+    if (std::atomic_ref{*end_.number}.load(std::memory_order_acquire) != started_) {
       check_health();
       return false;
     }
@@ -137,7 +125,8 @@ class CudaTicker final : public Ticker {
 
   // A sleep would add more than a tick takes.
   void wait() override {
-    while (!done()) continue;
+    while (!done()) {
+    }
   }
 
  private:
@@ -189,10 +178,7 @@ class CudaTicker final : public Ticker {
         rings ? resident_->workers() : kTickBlocksPerMultiprocessor * multiprocessors_;
     TickHeader& header = message_.header;
     header.number = ++started_;
-    header.blocks = static_cast<std::uint16_t>(std::clamp(header.tasks, 1U, most_blocks));
-    header.knobs = knobs_;
-    header.per_task = planner_.per_task;
-    seen_ = 0;
+    header.blocks = std::clamp(header.tasks, 1U, most_blocks);
     if (rings) {
       resident_->ring(message_, message_bytes);
     } else {
@@ -214,8 +200,6 @@ class CudaTicker final : public Ticker {
     }
   }
 
-  unsigned knobs_ = knob("K_END", 0);
-  unsigned seen_ = 0;
   unsigned multiprocessors_ = multiprocessor_count();
   Stream stream_{Priority::high};
   Stream background_{Priority::low};
@@ -225,7 +209,7 @@ class CudaTicker final : public Ticker {
 
   std::array<Slot, 2> slots_;
   std::size_t filling_ = 0;
-  TickPlanner planner_{multiprocessors_};
+  TickPlanner planner_;
   TickMessage message_{};
   TreeJobs trees_{stream_};
   PinnedMemory pinned_tables_;
@@ -234,7 +218,7 @@ class CudaTicker final : public Ticker {
 
   PinnedMemory end_memory_;
   DeviceArray<std::uint32_t> blocks_done_{std::array{0U}, stream_};
-  TickEnd end_{blocks_done_.data(), end_memory_.room_for<std::uint64_t>(4096)};
+  TickEnd end_{blocks_done_.data(), end_memory_.room_for<std::uint64_t>(1)};
   std::uint64_t started_ = 0;
   bool in_flight_ = false;
   TickClock::time_point started_at_, checked_at_;

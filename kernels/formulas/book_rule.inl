@@ -29,13 +29,6 @@ STRIKEFLOW_INLINE BothSides<double> level_of(const Ladder& ladder, std::size_t l
           {ladder.ask_px[level], ladder.ask_sz[level]}};
 }
 
-STRIKEFLOW_INLINE void set_level(Ladder& ladder, std::size_t level, const BothSides<double>& to) {
-  ladder.bid_px[level] = to.bid.price;
-  ladder.bid_sz[level] = to.bid.size;
-  ladder.ask_px[level] = to.ask.price;
-  ladder.ask_sz[level] = to.ask.size;
-}
-
 // A missing value is NaN, and fails each comparison.
 template <class Levels>
 STRIKEFLOW_INLINE auto is_within(PriceBounds bounds, Levels price) {
@@ -52,17 +45,16 @@ STRIKEFLOW_INLINE auto is_good(PriceBounds bounds, const Resting<Levels>& restin
   return is_within(bounds, resting.price) && is_size(resting.size);
 }
 
-template <class Levels>
-STRIKEFLOW_INLINE Resting<Levels> good_or_empty(PriceBounds bounds,
-                                                const Resting<Levels>& resting) {
-  const auto good = is_good(bounds, resting);
-  return {good ? resting.price : kNaN, good ? resting.size : 0.0};
+template <class Mask, class Levels>
+STRIKEFLOW_INLINE Resting<Levels> empty_unless(Mask kept, const Resting<Levels>& resting) {
+  return {kept ? resting.price : kNaN, kept ? resting.size : 0.0};
 }
 
 template <class Levels>
 STRIKEFLOW_INLINE BothSides<Levels> good_or_empty(PriceBounds bounds,
                                                   const BothSides<Levels>& sides) {
-  return {good_or_empty(bounds, sides.bid), good_or_empty(bounds, sides.ask)};
+  return {empty_unless(is_good(bounds, sides.bid), sides.bid),
+          empty_unless(is_good(bounds, sides.ask), sides.ask)};
 }
 
 // The new size flows in unless the price got worse, and the old size flows out unless it improved.
@@ -84,36 +76,35 @@ STRIKEFLOW_INLINE bool is_uncrossed(const BothSides<double>& top) {
 
 STRIKEFLOW_INLINE bool is_applied(const BookRule& rule, PriceBounds bounds,
                                   const BothSides<double>& top) {
-  const bool good_bid = is_good(bounds, top.bid);
-  const bool good_ask = is_good(bounds, top.ask);
-  const bool tolerated = rule.skip_crossed == 0 || is_uncrossed(top);
-  return good_bid && good_ask && tolerated;
+  return is_good(bounds, top.bid) && is_good(bounds, top.ask) &&
+         (rule.skip_crossed == 0 || is_uncrossed(top));
 }
 
-// The tallies choose between values rather than branch, so that a GPU thread can overlap one
-// snapshot with the next. A trade without a size still sets the last price.
-STRIKEFLOW_INLINE void tally_trade(Book& book, PriceBounds bounds, double price, double size) {
-  const bool seen = is_within(bounds, price);
-  const bool sized = is_size(size);
-  book.last_price = seen ? price : book.last_price;
-  book.volume += seen && sized ? size : 0.0;
+// Whether two applied snapshots add to the order flow and the realized variance.
+STRIKEFLOW_INLINE bool is_continuous(const BothSides<double>& was, const BothSides<double>& now) {
+  return is_uncrossed(was) && is_uncrossed(now);
 }
 
-// `was` is the top of the book so far, and `now` that of the snapshot.
-STRIKEFLOW_INLINE void tally_top(Book& book, const BothSides<double>& was,
-                                 const BothSides<double>& now, bool applied) {
-  const double move =
-      std::fabs((now.bid.price + now.ask.price) / 2 - (was.bid.price + was.ask.price) / 2);
-  const double alpha = book.rule.atr_alpha;
-  const double average = alpha * move + (1 - alpha) * book.atr;
-  const double atr = book.moved == 0 ? move : average;
-  const double floored = atr < kAtrFloor ? 0.0 : atr;
-  const bool paired = applied && book.applied != 0;
-  const bool flows = applied && is_uncrossed(was) && is_uncrossed(now);
-  book.atr = paired ? floored : book.atr;
-  book.moved |= paired && move != 0 ? 1U : 0U;
-  book.realized_variance += flows ? move * move : 0.0;
-  book.applied += applied ? 1 : 0;
-  book.skipped += applied ? 0 : 1;
-  book.held = applied ? 0 : 1;
+STRIKEFLOW_INLINE double move_between(const BothSides<double>& was, const BothSides<double>& now) {
+  return std::fabs((now.bid.price + now.ask.price) / 2 - (was.bid.price + was.ask.price) / 2);
+}
+
+// What a snapshot makes of the atr: so much is new, and such a share of the old is kept.
+struct AtrStep {
+  double fresh, kept;
+};
+
+// The atr is 0 until the mid has `moved`, and the first move is taken whole.
+STRIKEFLOW_INLINE AtrStep atr_step(double alpha, double move, bool moved) {
+  return {moved ? alpha * move : move, 1 - alpha};
+}
+
+STRIKEFLOW_INLINE double with_step(double atr, AtrStep step) {
+  const double average = step.fresh + step.kept * atr;
+  return average < kAtrFloor ? 0.0 : average;
+}
+
+// A trade without a size still sets the last price.
+STRIKEFLOW_INLINE double traded_size(const Snapshot& snapshot) {
+  return is_size(snapshot.trade_size) ? snapshot.trade_size : 0.0;
 }

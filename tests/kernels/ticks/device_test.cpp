@@ -32,7 +32,7 @@ TEST_CASE("A resident kernel ends by itself when its lease is not renewed", "[gp
   const DeviceArray<Doorbell> mirror{{doorbell, 1}, stream};
   const std::array<std::uint32_t, 2> no_rings{};
   const DeviceArray<std::uint32_t> rings_served{no_rings, stream};
-  launch_lease({1, 1'000'000, doorbell, mirror.data(), rings_served.data(), 8}, no_rings.size(), {},
+  launch_lease({1, 1'000'000, doorbell, mirror.data(), rings_served.data()}, no_rings.size(), {},
                stream);
   testing::wait_until("the kernel ends",
                       [&] { return cudaStreamQuery(stream.get()) != cudaErrorNotReady; });

@@ -47,6 +47,13 @@ TICKER_TEST("After the first ticks no tick allocates") {
         }) == 0);
 }
 
+TICKER_TEST("A ticker may be driven by another thread than the one that made it") {
+  ticker.append_books(std::array{empty_book(kOpenRule)});
+  ticker.batch().add_snapshot({0, 1}) = top_only(1, 1, 2, 1);
+  std::async(std::launch::async, run_tick, std::ref(ticker), nullptr).get();
+  CHECK(ticker.copy_books().at(0).applied == 1);
+}
+
 // Prepares and drops strips, and prices a batch, as a reload and a fit do.
 std::size_t work_beside_ticks(Ticker& ticker, std::uint64_t seed) {
   TickInputs inputs{seed};

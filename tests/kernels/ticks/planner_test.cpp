@@ -16,7 +16,7 @@ void plan_targets(TickPlanner& planner, std::vector<BookRange> targets,
 }
 
 TEST_CASE("A plan groups snapshots and reads by instrument and keeps their order") {
-  TickPlanner planner{132};
+  TickPlanner planner;
   plan_targets(planner, {{50, 1}, {0, 20}});
   plan_targets(planner, {{0, 20}, {20, 1}, {0, 0}, {0, 20}}, {{50, 1}, {0, 20}, {0, 20}});
 
@@ -37,7 +37,7 @@ TEST_CASE("A plan groups snapshots and reads by instrument and keeps their order
 }
 
 TEST_CASE("A plan refuses ranges that are not an instrument's books") {
-  TickPlanner planner{132};
+  TickPlanner planner;
   CHECK_THROWS_WITH(plan_targets(planner, {{99, 2}}), testing::mentions("do not exist"));
   CHECK_THROWS_WITH(plan_targets(planner, {{0, 2}}, {{0, 1}}), testing::mentions("overlap"));
 }

@@ -21,12 +21,9 @@ inline void on_each_instruction_set(TickerTest test) {
   }
 }
 
-inline void on_each_dispatch(TickerTest test) {
+inline void on_gpu(Dispatch dispatch, TickerTest test) {
   testing::require_gpu();
-  for (const Dispatch dispatch : {Dispatch::launch, Dispatch::resident}) {
-    INFO((dispatch == Dispatch::launch ? "launch" : "resident"));
-    test(*make_ticker(Backend::cuda, dispatch));
-  }
+  test(*make_ticker(Backend::cuda, dispatch));
 }
 
 inline void run_tick(Ticker& ticker, TickResults* results) {
@@ -42,10 +39,11 @@ bool same_bits(std::span<const Element> a, std::span<const Element> b) {
 
 }  // namespace strikeflow::kernels
 
-// Starts a test body that takes `ticker`. It makes two cases, the second tagged [gpu].
+// Starts a test body that takes `ticker`. It makes a case for the CPU, and one for each dispatch.
 #define TICKER_TEST(NAME) TICKER_TEST_WITH_BODY(NAME, INTERNAL_CATCH_UNIQUE_NAME(ticker_test))
-#define TICKER_TEST_WITH_BODY(NAME, BODY)                            \
-  void BODY(Ticker& ticker);                                         \
-  TEST_CASE(NAME) { on_each_instruction_set(BODY); }                 \
-  TEST_CASE(NAME " on the GPU", "[gpu]") { on_each_dispatch(BODY); } \
+#define TICKER_TEST_WITH_BODY(NAME, BODY)                                                \
+  void BODY(Ticker& ticker);                                                             \
+  TEST_CASE(NAME) { on_each_instruction_set(BODY); }                                     \
+  TEST_CASE(NAME " (launch)", "[gpu]") { on_gpu(Dispatch::launch, BODY); }               \
+  TEST_CASE(NAME " (resident)", "[gpu][resident]") { on_gpu(Dispatch::resident, BODY); } \
   void BODY(Ticker& ticker)
