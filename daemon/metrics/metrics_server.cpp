@@ -44,7 +44,9 @@ MetricsServer::MetricsServer(const std::string& listen, std::shared_ptr<const Me
 
 // The web server takes up to two seconds to notice a stop, and the daemon has one.
 MetricsServer::~MetricsServer() {
-  std::thread{[exposer = std::move(exposer_)]() mutable { exposer.reset(); }}.detach();
+  std::thread{[exposer = std::move(exposer_), collector = std::move(collector_)]() mutable {
+    exposer.reset();
+  }}.detach();
 }
 
 int MetricsServer::port() const { return exposer_->GetListeningPorts().at(0); }
