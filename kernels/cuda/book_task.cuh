@@ -23,9 +23,9 @@ struct alignas(Piece) SumStep {
   double variance, volume;
 };
 
-struct alignas(std::uint32_t) LevelStep {
-  std::uint16_t row;  // of the levels that the book has after it
-  std::uint16_t flows;
+struct alignas(std::uint64_t) LevelStep {
+  std::uint32_t row_start;  // of the levels that the book has after it
+  std::uint32_t flows;
 };
 
 // A row of steps has one to spare, which spreads the views over the memory's banks.
@@ -35,7 +35,7 @@ struct BookTaskMemory {
   SumStep sum_steps[kViewsPerTask][kTileSnapshots + 1];
   LevelStep level_steps[kViewsPerTask][kTileSnapshots + 1];
   // Each snapshot's levels, emptied where no view would take them; then those that each view had.
-  alignas(Piece) BothSides<double> rows[kTileSnapshots + kViewsPerTask][kLevels];
+  alignas(Piece) BothSides<double> rows[(kTileSnapshots + kViewsPerTask) * kLevels];
 };
 
 // A thread's part of the next tile, which is on its way while the block works on the present one.
@@ -114,7 +114,7 @@ __device__ inline void fill_rows(BookTaskMemory& memory, unsigned size) {
     const unsigned at = first + threadIdx.x;
     if (at >= size * kLevels) break;
     const BothSides<double> sides = level_of(memory.tile[at / kLevels].ladder, at % kLevels);
-    memory.rows[at / kLevels][at % kLevels] = good_or_empty({-DBL_MAX, DBL_MAX}, sides);
+    memory.rows[at] = good_or_empty({-DBL_MAX, DBL_MAX}, sides);
   }
 }
 
@@ -140,8 +140,7 @@ __device__ inline void work_out_steps(BookTaskMemory& memory, unsigned view, uns
   const bool moved = book.moved != 0 || !moves.before(own).empty();
 
   const unsigned row_before = earlier.empty() ? kTileSnapshots + view : earlier.last();
-  memory.level_steps[view][own] = {static_cast<std::uint16_t>(applied ? own : row_before),
-                                   static_cast<std::uint16_t>(flows)};
+  memory.level_steps[view][own] = {(applied ? own : row_before) * std::uint32_t{kLevels}, flows};
   memory.sum_steps[view][own] = {
       paired ? atr_step(book.rule.atr_alpha, move, moved) : AtrStep{0, 1}, flows ? move * move : 0,
       traded ? traded_size(snapshot) : 0};
@@ -176,12 +175,13 @@ __device__ inline void walk_level(BookTaskMemory& memory, unsigned view, unsigne
   Book& book = memory.books[view];
   const PriceBounds bounds = bounds_of(book.rule);
   BothSides<double> was = level_of(book.ladder, level);
-  memory.rows[kTileSnapshots + view][level] = was;
+  BothSides<double>* const column = memory.rows + level;
+  column[(kTileSnapshots + view) * kLevels] = was;
   double ofi = book.ofi[level];
-#pragma unroll 8
+#pragma unroll 16
   for (unsigned at = 0; at < size; ++at) {
     const LevelStep step = memory.level_steps[view][at];
-    const auto [bid, ask] = memory.rows[step.row][level];
+    const auto [bid, ask] = column[step.row_start];
     const BothSides<double> now{empty_unless(is_within(bounds, bid.price), bid),
                                 empty_unless(is_within(bounds, ask.price), ask)};
     const double flowed = with_order_flow(ofi, was, now);

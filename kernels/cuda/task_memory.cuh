@@ -5,7 +5,7 @@
 
 namespace strikeflow::kernels::cuda {
 
-inline constexpr std::size_t kTaskMemoryBytes = 37 * 1024;
+inline constexpr std::size_t kTaskMemoryBytes = 38 * 1024;
 
 // Records are moved in pieces of 16 bytes, neighbouring threads taking neighbouring pieces.
 using Piece = double2;

@@ -26,7 +26,7 @@ void check_same_on_every_back_end(const Arguments& call) {
 }  // namespace
 
 TEST_CASE_METHOD(Replaying, "Chains, surfaces and risk are the same bytes on every back end",
-                 "[gpu]") {
+                 "[gpu][resident]") {
   require_gpu();
   const std::string keys = GENERATE("model = 'black76'\nstyle = 'american'\n",
                                     "style = 'american'\ndividends = [['2024-02-01', 10]]\n");
@@ -43,7 +43,7 @@ TEST_CASE_METHOD(Replaying, "Chains, surfaces and risk are the same bytes on eve
 }
 
 TEST_CASE_METHOD(Replaying, "The real ES recording is the same bytes on every back end",
-                 "[gpu][data]") {
+                 "[gpu][resident][data]") {
   require_gpu();
   const std::string recording = real_data("data/cme/esh4-20231225.mbp-10.dbn.zst");
   check_same_on_every_back_end({"replay", recording, "-c", files.write("few.toml", grid_chain())});

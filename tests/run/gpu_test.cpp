@@ -4,7 +4,7 @@
 namespace strikeflow::testing {
 
 TEST_CASE("The real ES recording goes through a GPU with 4,096 options, and none is lost",
-          "[gpu][data]") {
+          "[gpu][resident][data]") {
   require_gpu();
   const std::string recording = real_data("data/cme/esh4-20231225.mbp-10.dbn.zst");
   const std::string dispatch = GENERATE("launch", "resident");

@@ -83,7 +83,7 @@ TEST_CASE("A journal with fits and changes replays to the messages that were pub
   check_replays_what_was_published({"--backend", "cpu"}, {"cpu"});
 }
 
-TEST_CASE("What a GPU published replays on either back end", "[gpu]") {
+TEST_CASE("What a GPU published replays on either back end", "[gpu][resident]") {
   require_gpu();
   const std::string dispatch = GENERATE("launch", "resident");
   check_replays_what_was_published({"--backend", "cuda", "--set", "engine.dispatch=" + dispatch},

@@ -5,24 +5,20 @@
 
 #include <array>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "kernels/cuda/pinned_memory.hpp"
 #include "kernels/cuda/tick_kernels.hpp"
 #include "kernels/stored_results.hpp"
+#include "tests/kernels/ticks/expected_figures.hpp"
 #include "tests/kernels/ticks/inputs.hpp"
 #include "tests/kernels/ticks/tickers.hpp"
 #include "tests/support/program.hpp"
 
 namespace strikeflow::kernels::cuda {
 namespace {
-
-void tick_one_book(Ticker& ticker, TickResults& results) {
-  ticker.batch().add_snapshot({0, 1}) = top_only(1, 1, 2, 1);
-  ticker.batch().reads.push_back({0, 1});
-  run_tick(ticker, &results);
-}
 
 TEST_CASE("A resident kernel ends by itself when its lease is not renewed", "[gpu]") {
   testing::require_gpu();
@@ -39,16 +35,39 @@ TEST_CASE("A resident kernel ends by itself when its lease is not renewed", "[gp
   CHECK_NOTHROW(stream.wait());
 }
 
+// compute-sanitizer knows only the memory that there was when a kernel was launched. Unlike the
+// cases tagged [resident], this one takes all of it before the leases that use it.
 TEST_CASE("A wait for the whole device returns beside a resident kernel and loses no tick",
           "[gpu]") {
   testing::require_gpu();
+  constexpr BookRange kViews{0, kViewsPerTask + 1};
+  const MarketPoint point{100, 0.7, 0.05, 0.02};
+  TickInputs inputs{14};
+  std::array terms{inputs.strip(Model::black76, 300), inputs.strip(Model::bsm, 40),
+                   inputs.strip(Model::bsm, 1)};
+  for (StripOption& option : std::span{terms[1].options}.first(35)) option.style = Style::american;
+  terms[2].dividends = {{0.2, 1}};
+
   const auto ticker = kernels::make_ticker(Backend::cuda, Dispatch::resident);
   const auto results = ticker->make_results();
-  ticker->append_books(std::array{empty_book(kOpenRule)});
-  for (std::uint64_t ticks = 1; ticks <= 3; ++ticks) {
+  const std::array strips{ticker->prepare(terms[0], point), ticker->prepare(terms[1], point),
+                          ticker->prepare(terms[2], point)};
+  ticker->append_books(std::vector(kViews.count, empty_book(kOpenRule)));
+
+  // The first batch, which gives the results their memory, is too large for the doorbell.
+  std::uint64_t applied = 0;
+  for (const std::size_t snapshots : std::array<std::size_t, 4>{kBatchSnapshots, 1, 40, 2}) {
+    Batch& batch = ticker->batch();
+    while (batch.size < snapshots) batch.add_snapshot(kViews) = top_only(1, 1, 2, 1);
+    batch.reads.push_back(kViews);
+    for (const auto& strip : strips) batch.jobs.push_back({strip.get(), point});
+    run_tick(*ticker, results.get());
+    applied += snapshots;
+    CHECK(results->books().back().applied == applied);
+    for (std::size_t job = 0; job < terms.size(); ++job) {
+      CHECK(differences_from_pricer(results->figures(job), terms.at(job), point) == 0);
+    }
     CHECK(cudaDeviceSynchronize() == cudaSuccess);
-    tick_one_book(*ticker, *results);
-    CHECK(results->books()[0].applied == ticks);
   }
 }
 
@@ -64,7 +83,8 @@ void check_fault_throws(Dispatch dispatch) {
   const auto ticker = kernels::make_ticker(Backend::cuda, dispatch);
   ticker->append_books(std::array{empty_book(kOpenRule)});
   UnmappedResults results;
-  CHECK_THROWS_WITH(tick_one_book(*ticker, results), testing::mentions("cudaErrorIllegalAddress"));
+  ticker->batch().reads.push_back({0, 1});
+  CHECK_THROWS_WITH(run_tick(*ticker, &results), testing::mentions("cudaErrorIllegalAddress"));
 }
 
 TEST_CASE("launched fault", "[.]") { check_fault_throws(Dispatch::launch); }
