@@ -9,6 +9,7 @@
 #include "daemon/support/errors.hpp"
 #include "daemon/support/log.hpp"
 #include "kernels/backend.hpp"
+#include "kernels/cpu/instruction_set.hpp"
 #include "protocol/names.hpp"
 
 namespace strikeflow::bench {
@@ -17,6 +18,7 @@ namespace {
 struct Request {
   Backend backend = Backend::automatic;
   std::optional<std::filesystem::path> data;
+  std::optional<kernels::InstructionSet> instruction_set;
   std::vector<std::string> names;
 };
 
@@ -25,19 +27,33 @@ struct Request {
   for (const Benchmark& benchmark : registered()) {
     for (const std::string& figure : benchmark.figures) figures += "\n  " + figure;
   }
-  throw UsageError{fmt::format(
-      "{}\nusage: strikeflow-bench [--backend cuda|cpu] [--data DIR] [NAME...]\nnames:{}", cause,
-      figures)};
+  throw UsageError{
+      fmt::format("{}\nusage: strikeflow-bench [--backend cuda|cpu] [--data DIR] [--simd SET] "
+                  "[NAME...]\nnames:{}",
+                  cause, figures)};
+}
+
+kernels::InstructionSet instruction_set_called(std::string_view name) {
+  std::string names;
+  for (const kernels::InstructionSet set : kernels::instruction_sets()) {
+    if (instruction_set_name(set) == name) return set;
+    names += fmt::format(" {}", instruction_set_name(set));
+  }
+  refuse(fmt::format("--simd {} is none of this CPU's:{}", name, names));
 }
 
 Request parse_request(int argc, char** argv) {
-  constexpr std::array<option, 3> kOptions{{{"backend", required_argument, nullptr, 'b'},
+  constexpr std::array<option, 4> kOptions{{{"backend", required_argument, nullptr, 'b'},
                                             {"data", required_argument, nullptr, 'd'},
+                                            {"simd", required_argument, nullptr, 's'},
                                             {}}};
   Request request;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread has started.
   for (int key = 0; (key = getopt_long(argc, argv, "", kOptions.data(), nullptr)) != -1;) {
     if (key == 'd') {
       request.data = optarg;
+    } else if (key == 's') {
+      request.instruction_set = instruction_set_called(optarg);
     } else if (const auto backend = key == 'b' ? from_name<Backend>(optarg) : std::nullopt) {
       request.backend = *backend;
     } else {
@@ -58,6 +74,8 @@ ExitStatus run_request(const Request& request) {
       refuse(fmt::format("no figure is called {}", name));
     }
   }
+  std::optional<kernels::ForcedInstructionSet> forced;
+  if (request.instruction_set) forced.emplace(*request.instruction_set);
   const kernels::BackendChoice choice = kernels::choose_backend(request.backend);
   log::info("back end {} ({})", name_of(choice.backend), choice.device);
 

@@ -4,6 +4,7 @@
 
 #include "tests/price_table/results.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/gpu.hpp"
 #include "tests/support/program.hpp"
 
 namespace strikeflow::testing {
@@ -83,16 +84,35 @@ void check_against_reference(const PricedRow& row) {
   }
 }
 
+std::vector<std::string> reference_tables() {
+  std::vector<std::string> paths;
+  for (const auto& file : std::filesystem::directory_iterator{real_data("pricing")}) {
+    if (file.path().extension() == ".csv") paths.push_back(file.path());
+  }
+  REQUIRE(!paths.empty());
+  return paths;
+}
+
 TEST_CASE("price meets the reference tables", "[data]") {
   std::size_t rows = 0;
-  for (const auto& table : std::filesystem::directory_iterator{real_data("pricing")}) {
-    if (table.path().extension() != ".csv") continue;
-    for (const PricedRow& row : rows_of(run_strikeflow({"price", table.path()}).out)) {
+  for (const std::string& table : reference_tables()) {
+    for (const PricedRow& row : rows_of(run_strikeflow({"price", table}).out)) {
       check_against_reference(row);
       ++rows;
     }
   }
   CHECK(rows > 2000);
+}
+
+TEST_CASE("Each reference table is the same bytes on the GPU and on the CPU", "[gpu][data]") {
+  require_gpu();
+  for (const std::string& table : reference_tables()) {
+    const Finished on_gpu = run_strikeflow({"price", table, "--backend", "cuda"});
+    CAPTURE(table, on_gpu.err);
+    CHECK(on_gpu.status == 0);
+    const bool same = on_gpu.out == run_strikeflow({"price", table, "--backend", "cpu"}).out;
+    CHECK(same);
+  }
 }
 
 }  // namespace

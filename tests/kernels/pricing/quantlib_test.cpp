@@ -16,8 +16,8 @@ struct PeerTerms {
         discount{std::exp(-option.rate * option.years)} {}
 };
 
-TEST_CASE("European prices agree with QuantLib") {
-  const auto options = extreme_options(61, 20'000, 6);
+void check_europeans_against_peer(std::uint64_t seed, std::size_t count) {
+  const auto options = extreme_options(seed, count, 6);
   const auto found = prices_of(options);
   WorstError worst;
   for (std::size_t at = 0; at < options.size(); ++at) {
@@ -33,8 +33,8 @@ TEST_CASE("European prices agree with QuantLib") {
   worst.check("price", 3e-15);
 }
 
-TEST_CASE("European implied vols agree with QuantLib") {
-  const auto options = draw_options(62, 5'000, [](OptionDraws& draws) { return draws.listed(); });
+void check_european_vols_against_peer(std::uint64_t seed, std::size_t count) {
+  const auto options = draw_options(seed, count, [](OptionDraws& draws) { return draws.listed(); });
   const auto prices = prices_of(options);
   const auto found = vols_of(options, prices);
   WorstError worst;
@@ -46,6 +46,17 @@ TEST_CASE("European implied vols agree with QuantLib") {
     worst.add(found[at].vol * std::sqrt(option.years) - deviation, option);
   }
   worst.check("total vol", 1e-11);
+}
+
+TEST_CASE("European prices agree with QuantLib") { check_europeans_against_peer(61, 20'000); }
+
+TEST_CASE("European implied vols agree with QuantLib") {
+  check_european_vols_against_peer(62, 5'000);
+}
+
+TEST_CASE("Many more European prices and vols agree with QuantLib", "[.][fresh]") {
+  check_europeans_against_peer(Catch::rngSeed(), 200'000);
+  check_european_vols_against_peer(Catch::rngSeed(), 200'000);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <ql/pricingengines/vanilla/fdblackscholesvanillaengine.hpp>
 #include <ql/version.hpp>
 
+#include <functional>
 #include <map>
 
 #include "protocol/recording.hpp"
@@ -54,6 +55,82 @@ void check_americans_against_peer(std::uint64_t seed, std::size_t count) {
   worst.check("price", 2e-6);
 }
 
+// The first two derivatives of QuantLib's price by one term.
+std::pair<double, double> peer_slopes(Option option, double Option::* term, double step) {
+  const double here = precise_peer_price(option);
+  option.*term += step;
+  const double above = precise_peer_price(option);
+  option.*term -= 2 * step;
+  const double below = precise_peer_price(option);
+  return {(above - below) / (2 * step), (above + below - 2 * here) / (step * step)};
+}
+
+// Gamma jumps at the boundary, and rho where a rate starts or stops being a reason to exercise.
+bool has_smooth_greeks(const Option& option) {
+  const auto exercised = [&](double deviations) {
+    Option moved = option;
+    moved.underlying *= std::exp(deviations * option.vol * std::sqrt(option.years));
+    return greeks_of(moved).gamma == 0;
+  };
+  return option.model != Model::bachelier && exercised(-0.02) == exercised(0.02) &&
+         std::abs(option.rate) > 1e-3;
+}
+
+void check_american_greeks_against_peer(std::uint64_t seed, std::size_t count) {
+  auto options = boundary_options(seed, count);
+  std::erase_if(options, std::not_fn(has_smooth_greeks));
+  const auto found = greeks_of(options);
+  WorstError delta;
+  WorstError gamma;
+  WorstError vega;
+  WorstError theta;
+  WorstError rho;
+  std::size_t unanswered = 0;
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    const Option& o = options[at];
+    const double total_vol = o.vol * std::sqrt(o.years);
+    const double width = std::min(total_vol, 1.0);
+    const auto miss = [](double ours, double peers, double least) {
+      return (ours - peers) / (std::abs(peers) + least);
+    };
+    try {
+      const auto [slope, bend] = peer_slopes(o, &Option::underlying, 2e-3 * width * o.underlying);
+      delta.add(found[at].delta - slope, o);
+      gamma.add(miss(found[at].gamma, bend, 0.4 / (o.underlying * total_vol)), o);
+      vega.add(miss(found[at].vega, peer_slopes(o, &Option::vol, 1e-3 * o.vol).first,
+                    0.02 * o.strike * std::sqrt(o.years)),
+               o);
+      theta.add(miss(found[at].theta, -peer_slopes(o, &Option::years, 1e-3 * o.years).first,
+                     0.02 * o.strike * width / o.years),
+                o);
+      rho.add(
+          miss(found[at].rho, peer_slopes(o, &Option::rate, 1e-5).first, 0.02 * o.strike * o.years),
+          o);
+    } catch (const std::exception&) {
+      ++unanswered;
+    }
+  }
+  CHECK(unanswered <= options.size() / 20);
+  delta.check("delta", 2e-5);
+  gamma.check("gamma", 5e-4);
+  vega.check("vega", 1e-3);
+  theta.check("theta", 1e-3);
+  rho.check("rho", 1e-3);
+}
+
+void check_dividends_against_peer(std::uint64_t seed, std::size_t count) {
+  DividendDraws draws{seed};
+  const auto options = draws.options(count);
+  const auto found = prices_of(options);
+  WorstError worst;
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    // Its exercise is of the first order in time.
+    const double peer = 2 * peer_grid_price(options[at], 1200) - peer_grid_price(options[at], 600);
+    worst.add((found[at] - peer) / options[at].strike, options[at]);
+  }
+  worst.check("price, with QuantLib's own error", 2e-5);
+}
+
 // The vol's error is what QuantLib's price at that vol lacks, over its vega.
 void check_vols_against_peer(std::vector<Option> options, const std::vector<double>& prices) {
   const auto found = vols_of(options, prices);
@@ -76,17 +153,16 @@ TEST_CASE("Thousands of American prices agree with QuantLib", "[.][fresh]") {
   check_americans_against_peer(Catch::rngSeed(), 12'000);
 }
 
+TEST_CASE("American Greeks agree with differences of QuantLib's prices", "[.][fresh]") {
+  check_american_greeks_against_peer(Catch::rngSeed(), 300);
+}
+
 TEST_CASE("Prices with dividends agree with QuantLib's finite differences") {
-  DividendDraws draws{143};
-  const auto options = draws.options(10);
-  const auto found = prices_of(options);
-  WorstError worst;
-  for (std::size_t at = 0; at < options.size(); ++at) {
-    // Its exercise is of the first order in time.
-    const double peer = 2 * peer_grid_price(options[at], 1200) - peer_grid_price(options[at], 600);
-    worst.add((found[at] - peer) / options[at].strike, options[at]);
-  }
-  worst.check("price, with QuantLib's own error", 2e-5);
+  check_dividends_against_peer(143, 10);
+}
+
+TEST_CASE("Hundreds of prices with dividends agree with QuantLib", "[.][fresh]") {
+  check_dividends_against_peer(Catch::rngSeed(), 300);
 }
 
 TEST_CASE("QuantLib confirms the vols of a chain on a future, quoted in ticks") {
