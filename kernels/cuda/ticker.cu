@@ -2,6 +2,7 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <deque>
 #include <optional>
 #include <stdexcept>
 
@@ -32,10 +33,15 @@ unsigned multiprocessor_count() {
   return static_cast<unsigned>(count);
 }
 
+// The memory is the ticker's: freeing it beside the resident kernel would wait out a lease.
 class PinnedResults final : public StoredResults {
+ public:
+  explicit PinnedResults(PinnedMemory& memory) : memory_{memory} {}
+
+ private:
   std::byte* enlarge(std::size_t bytes) override { return memory_.room_for<std::byte>(bytes); }
 
-  PinnedMemory memory_;
+  PinnedMemory& memory_;
 };
 
 struct Slot {
@@ -64,7 +70,9 @@ class CudaTicker final : public Ticker {
     return std::make_shared<DeviceStrip>(terms, point, background_);
   }
 
-  std::unique_ptr<TickResults> make_results() override { return std::make_unique<PinnedResults>(); }
+  std::unique_ptr<TickResults> make_results() override {
+    return std::make_unique<PinnedResults>(result_memories_.emplace_back());
+  }
 
   void append_books(std::span<const Book> books) override {
     wait();
@@ -209,6 +217,7 @@ class CudaTicker final : public Ticker {
 
   std::array<Slot, 2> slots_;
   std::size_t filling_ = 0;
+  std::deque<PinnedMemory> result_memories_;
   TickPlanner planner_;
   TickMessage message_{};
   TreeJobs trees_{stream_};

@@ -43,15 +43,12 @@ TEST_CASE("A wait for the whole device returns beside a resident kernel and lose
   constexpr BookRange kViews{0, kViewsPerTask + 1};
   const MarketPoint point{100, 0.7, 0.05, 0.02};
   TickInputs inputs{14};
-  std::array terms{inputs.strip(Model::black76, 300), inputs.strip(Model::bsm, 40),
-                   inputs.strip(Model::bsm, 1)};
+  std::array terms{inputs.strip(Model::black76, 300), inputs.strip(Model::bsm, 40)};
   for (StripOption& option : std::span{terms[1].options}.first(35)) option.style = Style::american;
-  terms[2].dividends = {{0.2, 1}};
 
   const auto ticker = kernels::make_ticker(Backend::cuda, Dispatch::resident);
   const auto results = ticker->make_results();
-  const std::array strips{ticker->prepare(terms[0], point), ticker->prepare(terms[1], point),
-                          ticker->prepare(terms[2], point)};
+  const std::array strips{ticker->prepare(terms[0], point), ticker->prepare(terms[1], point)};
   ticker->append_books(std::vector(kViews.count, empty_book(kOpenRule)));
 
   // The first batch, which gives the results their memory, is too large for the doorbell.

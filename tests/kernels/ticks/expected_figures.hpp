@@ -15,10 +15,12 @@ inline std::size_t differences_from_pricer(const StripFigures& figures, const St
                                            const MarketPoint& point) {
   if (figures.price.size() != terms.options.size()) return terms.options.size();
   std::vector<Dividend> dividends;
+  dividends.reserve(terms.dividends.size());
   for (const auto& [years_before_expiry, amount] : terms.dividends) {
     dividends.push_back({point.years - years_before_expiry, amount});
   }
   std::vector<Option> options;
+  options.reserve(terms.options.size());
   for (const auto& [right, style, strike, vol] : terms.options) {
     options.push_back({terms.model, style, right, terms.steps, point.underlying, strike,
                        point.years, point.rate, point.yield, vol, dividends});

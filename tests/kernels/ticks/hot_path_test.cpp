@@ -39,12 +39,14 @@ TICKER_TEST("After the first ticks no tick allocates") {
     }
     run_tick(ticker, results.get());
   };
-  CHECK(testing::allocations_in([&] {
-          for (int slot = 0; slot < 2; ++slot) tick(1000, strips.size());
-        }) > 0);
-  CHECK(testing::allocations_in([&] {
-          for (std::size_t turn = 0; turn < 20; ++turn) tick(turn * 50, turn % 5);
-        }) == 0);
+  const auto first_ticks = [&] {
+    for (int slot = 0; slot < 2; ++slot) tick(1000, strips.size());
+  };
+  const auto later_ticks = [&] {
+    for (std::size_t turn = 0; turn < 20; ++turn) tick(turn * 50, turn % 5);
+  };
+  CHECK(testing::allocations_in(first_ticks) > 0);
+  CHECK(testing::allocations_in(later_ticks) == 0);
 }
 
 TICKER_TEST("A ticker may be driven by another thread than the one that made it") {
