@@ -57,10 +57,12 @@ void for_each_lane(std::span<const Option> options, std::span<Result> results, c
   std::copy_n(found.begin(), options.size() - whole, &results[whole]);
 }
 
-template <class Record>
-STRIKEFLOW_INLINE void prefetch(std::span<Record> records) {
-  const auto bytes = std::as_bytes(records);
-  for (std::size_t line = 0; line < bytes.size(); line += 64) __builtin_prefetch(&bytes[line]);
+template <std::size_t kCount, class Record>
+STRIKEFLOW_INLINE void prefetch(const Record* records) {
+  constexpr std::size_t kBytes = kCount * sizeof(Record);
+  const auto bytes = std::as_bytes(std::span{records, kCount});
+#pragma GCC unroll 64
+  for (std::size_t line = 0; line < kBytes; line += 64) __builtin_prefetch(&bytes[line]);
 }
 
 // As for_each_lane, for whole lanes, as long as they are plain. Gives the number of options done.
@@ -72,9 +74,9 @@ std::size_t for_plain_lanes(std::span<const Option> options, std::span<Result> r
   for (; first + kCount <= options.size(); first += kCount) {
     const OptionWords<Real> words{&options[first]};
     if (!all_plain(words)) break;
-    prefetch(results.subspan(first, kCount));
+    prefetch<kCount>(&results[first]);
     const OptionLanes<Real> lanes = lanes_of(words);
-    prefetch(options.subspan(std::min(first + kCount, options.size() - kCount), kCount));
+    prefetch<kCount>(&options[std::min(first + kCount, options.size() - kCount)]);
     work(lanes, first, &results[first]);
   }
   return first;
@@ -86,8 +88,9 @@ STRIKEFLOW_INLINE Figures<Real> black_figures_of(const OptionLanes<Real>& lanes)
                        lanes.on_spot);
 }
 
+// By value, so that the lanes of its callers can stay in registers.
 template <class Real>
-HWY_NOINLINE Figures<Real> mixed_figures_of(const OptionLanes<Real>& lanes) {
+HWY_NOINLINE Figures<Real> mixed_figures_of(OptionLanes<Real> lanes) {
   const auto& normal = lanes.normal;
   const Figures<Real> other =
       bachelier_figures(lanes.horizon, lanes.sign, lanes.underlying, lanes.strike, lanes.vol);
@@ -103,13 +106,15 @@ HWY_NOINLINE Figures<Real> mixed_figures_of(const OptionLanes<Real>& lanes) {
 template <class Real>
 void price_lane(const OptionLanes<Real>& lanes, std::size_t /*first*/, double* prices) {
   Column<Real> column;  // NOLINT(*-member-init)
-  to_column(any(lanes.normal) ? mixed_figures_of(lanes).price : black_figures_of(lanes).price,
-            column);
+  to_column(
+      canonical(any(lanes.normal) ? mixed_figures_of(lanes).price : black_figures_of(lanes).price),
+      column);
   std::ranges::copy(column, prices);
 }
 
 template <class Real>
-STRIKEFLOW_INLINE void write_valuations(const Figures<Real>& figures, Valuation* valuations) {
+STRIKEFLOW_INLINE void write_valuations(const Figures<Real>& raw, Valuation* valuations) {
+  const Figures<Real> figures = canonical(raw);
   alignas(64) Figures<Column<Real>> columns;  // NOLINT(*-member-init)
   to_column(figures.price, columns.price);
   to_column(figures.delta, columns.delta);
@@ -122,6 +127,7 @@ STRIKEFLOW_INLINE void write_valuations(const Figures<Real>& figures, Valuation*
   to_column(figures.charm, columns.charm);
   copy_transposed<kWords, kLaneCount<Real>>(&columns, kLaneCount<Real>, valuations,
                                             sizeof(Valuation) / sizeof(double));
+#pragma GCC unroll 32
   for (std::size_t lane = 0; lane < kLaneCount<Real>; ++lane) {
     valuations[lane].charm = columns.charm[lane];
     valuations[lane].status = PriceStatus::ok;
@@ -130,7 +136,7 @@ STRIKEFLOW_INLINE void write_valuations(const Figures<Real>& figures, Valuation*
 
 template <class Real>
 void value_lane(const OptionLanes<Real>& lanes, std::size_t /*first*/, Valuation* valuations) {
-  if (any(lanes.normal)) {
+  if (any(lanes.normal)) [[unlikely]] {
     write_valuations(mixed_figures_of(lanes), valuations);
   } else {
     write_valuations(black_figures_of(lanes), valuations);
@@ -152,20 +158,20 @@ void imply_lane(const OptionLanes<Real>& lanes, const Real& price, ImpliedVol* v
                select(normal, other.status, implied.status)};
   }
   Implied<Column<Real>> columns;  // NOLINT(*-member-init)
-  to_column(implied.vol, columns.vol);
+  to_column(canonical(implied.vol), columns.vol);
   to_column(implied.status, columns.status);
   for (std::size_t lane = 0; lane < kLaneCount<Real>; ++lane) {
     vols[lane] = implied_vol_of({columns.vol[lane], columns.status[lane]});
   }
 }
 
-// Four vectors are a fifth faster than two here, even with the few registers of AVX2. Sanitizers
+// Three vectors hide the latency of division without spilling as much as four. Sanitizers
 // would take minutes to compile them.
 #ifdef __SANITIZE_ADDRESS__
 using Doubles = Lanes<double, 1>;
 using Floats = Lanes<float, 1>;
 #else
-using Doubles = Lanes<double, 4>;
+using Doubles = Lanes<double, 3>;
 using Floats = Lanes<float, 2>;
 #endif
 
@@ -191,8 +197,12 @@ std::size_t price_plain(std::span<const Option> options, std::span<double> price
   return for_plain_lanes<Doubles>(options, prices, price_lane<Doubles>);
 }
 
-std::size_t value_plain(std::span<const Option> options, std::span<Valuation> valuations) {
-  return for_plain_lanes<Doubles>(options, valuations, value_lane<Doubles>);
+// A call would pass its lanes through memory.
+STRIKEFLOW_FLATTEN std::size_t value_plain(std::span<const Option> options,
+                                           std::span<Valuation> valuations) {
+  return for_plain_lanes<Doubles>(options, valuations,
+                                  [](const OptionLanes<Doubles>& lanes, std::size_t first,
+                                     Valuation* found) { value_lane(lanes, first, found); });
 }
 
 void imply_europeans(std::span<const Option> options, std::span<const double> prices,

@@ -14,7 +14,7 @@ std::string_view instruction_set_name(InstructionSet set);
 // Those that this CPU has, best first. The last is `scalar`.
 std::vector<InstructionSet> instruction_sets();
 
-// For tests: all threads use `set` while this lives. One at a time.
+// For tests and benchmarks: all threads use `set` while this lives. One at a time.
 class ForcedInstructionSet {
  public:
   explicit ForcedInstructionSet(InstructionSet set);

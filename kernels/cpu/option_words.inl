@@ -3,9 +3,9 @@
 
 constexpr std::size_t kWords = 8;
 static_assert(std::endian::native == std::endian::little && sizeof(Option) % sizeof(double) == 0);
-static_assert(offsetof(Option, model) == 0 && offsetof(Option, right) == 2 &&
-              offsetof(Option, underlying) == 8 && offsetof(Option, vol) == 48 &&
-              offsetof(Option, dividends) == 56);
+static_assert(offsetof(Option, model) == 0 && offsetof(Option, style) == 1 &&
+              offsetof(Option, right) == 2 && offsetof(Option, underlying) == 8 &&
+              offsetof(Option, vol) == 48 && offsetof(Option, dividends) == 56);
 static_assert(offsetof(Valuation, charm) == kWords * sizeof(double));
 
 template <class Real>
@@ -17,7 +17,9 @@ STRIKEFLOW_INLINE void copy_transposed(const void* from, std::size_t from_pitch,
                                        std::size_t to_pitch) {
   using Vector = Lanes<double, 1>;
   constexpr std::size_t kSide = kLaneCount<Vector>;
+#pragma GCC unroll 4
   for (std::size_t row = 0; row < kRows; row += kSide) {
+#pragma GCC unroll 4
     for (std::size_t column = 0; column < kColumns; column += kSide) {
       Vector square[kSide];
 #pragma GCC unroll 8
@@ -46,10 +48,10 @@ STRIKEFLOW_INLINE Real from_column(const Column<Real>& column) {
 template <class Real>
 STRIKEFLOW_INLINE void to_column(const Real& lanes, Column<Real>& column) {
   if constexpr (kIsDouble<Real>) {
-    store(canonical(lanes), column.data());
+    store(lanes, column.data());
   } else {
     float numbers[kLaneCount<Real>];
-    store(canonical(lanes), numbers);
+    store(lanes, numbers);
     std::ranges::copy(numbers, column.begin());
   }
 }
@@ -83,24 +85,31 @@ struct alignas(64) OptionWords {
   }
 };
 
+// Whether the masked bits are 0, from a byte of each word on.
+template <int kOffset, std::uint64_t kMask, class Real>
+STRIKEFLOW_INLINE MaskOf<Real> are_clear(const Real& words) {
+  using Layout = Format<double>;
+  return rearrange_bits<-8 * kOffset, kMask, Layout::kWholeBits>(words) == Layout::kWhole;
+}
+
 // Whether all are European, with no steps or dividends, and with positive terms that are valid.
 template <class Real>
 STRIKEFLOW_INLINE bool all_plain(const OptionWords<Real>& words) {
   const Real kinds = from_column<Real>(words.kinds);
-  const Real extras = field_of<offsetof(Option, style), 1>(kinds) +
-                      field_of<offsetof(Option, steps), 4>(kinds) +
-                      field_of<0, 4>(from_column<Real>(words.dividends)) +
-                      field_of<4, 4>(from_column<Real>(words.dividends));
+  const Real dividends = from_column<Real>(words.dividends);
+  constexpr std::uint64_t kHalfWord = 0xFFFF'FFFF;
+  // The style's byte is 0, and the right's is 0 or 1.
+  const auto usual = are_clear<offsetof(Option, style), 0xFE'FF>(kinds) &&
+                     are_clear<offsetof(Option, steps), kHalfWord>(kinds) &&
+                     are_clear<0, kHalfWord>(dividends) && are_clear<4, kHalfWord>(dividends);
   const Real underlying = from_column<Real>(words.underlyings);
   const Real strike = from_column<Real>(words.strikes);
   const Real years = from_column<Real>(words.years);
   const Real vol = from_column<Real>(words.vols);
   const Real rates = abs(from_column<Real>(words.rates)) + abs(from_column<Real>(words.yields));
   // A sum is NaN if any of its terms is.
-  return all(extras == 0.0 &&
-             field_of<offsetof(Option, model), 1>(kinds) <= static_cast<int>(Model::bachelier) &&
-             field_of<offsetof(Option, right), 1>(kinds) <= static_cast<int>(Right::put) &&
-             min(min(underlying, strike), years) >= kLeastMagnitude && vol >= 0.0 &&
-             underlying + strike + years + vol <= kMostMagnitude &&
-             rates * years <= kMostRateYears);
+  return all(
+      usual && field_of<offsetof(Option, model), 1>(kinds) <= static_cast<int>(Model::bachelier) &&
+      min(min(underlying, strike), years) >= kLeastMagnitude && vol >= 0.0 &&
+      underlying + strike + years + vol <= kMostMagnitude && rates * years <= kMostRateYears);
 }

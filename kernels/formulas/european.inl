@@ -7,7 +7,8 @@
 template <class Real>
 STRIKEFLOW_INLINE Horizon<Real> horizon_of(const Real& years, const Real& rate, const Real& yield) {
   const Real carry = (rate - yield) * years;
-  return {years, sqrt(years), rate, yield, exp(-rate * years), carry, exp(carry)};
+  return {years, sqrt(years),           rate, yield, exp_of_interest(-rate * years),
+          carry, exp_of_interest(carry)};
 }
 
 // One expiry's horizon, for a lane of its options.
@@ -19,6 +20,13 @@ STRIKEFLOW_INLINE Horizon<Real> broadcast(const Horizon<double>& one) {
 
 template <class Real>
 STRIKEFLOW_INLINE Figures<Real> canonical(const Figures<Real>& raw) {
+  if constexpr (kLaneCount<Real> > 1) {
+    // A sum is NaN if any of its terms is.
+    const Real sum = ((raw.price + raw.delta) + (raw.gamma + raw.vega)) +
+                     ((raw.theta + raw.rho) + (raw.vanna + raw.volga)) + raw.charm;
+    if (all(sum == sum)) [[likely]]  // NOLINT(misc-redundant-expression)
+      return raw;
+  }
   return {canonical(raw.price), canonical(raw.delta), canonical(raw.gamma),
           canonical(raw.vega),  canonical(raw.theta), canonical(raw.rho),
           canonical(raw.vanna), canonical(raw.volga), canonical(raw.charm)};

@@ -27,6 +27,21 @@ template <class Real>
 inline constexpr double kLogTwoLow =
     kIsDouble<Real> ? 1.9082149292705877e-10 : 1.4286068203094173e-06;
 
+// exp(r) - 1, for |r| up to log(2) / 2.
+template <class Real>
+STRIKEFLOW_INLINE Real exp_excess(const Real& r) {
+  if constexpr (kIsDouble<Real>) {
+    const Real tail = polynomial(r, 0.5000000000000001, 0.16666666666666644, 0.041666666666624316,
+                                 0.008333333333356396, 0.001388888891713622, 0.0001984126978412024,
+                                 2.480152139914191e-05, 2.7557356077940174e-06,
+                                 2.7620045508527415e-07, 2.506796803239442e-08);
+    return fma(r * r, tail, r);
+  } else {
+    const Real tail = polynomial(r, 0.5, 0.166665773, 0.0416668567, 0.0083631459, 0.00139010173);
+    return fma(r * r, tail, r);
+  }
+}
+
 // exp(x) = 2 half_scale (1 + excess). Half, because the whole scale may just overflow.
 template <class Real>
 struct ExpParts {
@@ -43,16 +58,7 @@ STRIKEFLOW_INLINE ExpParts<Real> exp_parts(const Real& x) {
   const Real twos = shifted - shifter;
   const Real r = fma(twos, Real(-kLogTwoLow<Real>), fma(twos, Real(-kLogTwoHigh<Real>), x));
   const Real half_scale = rearrange_bits<Layout::kFractionBits, ~Bits{0}, Bits{0}>(shifted);
-  if constexpr (kIsDouble<Real>) {
-    const Real tail = polynomial(r, 0.5000000000000001, 0.16666666666666644, 0.041666666666624316,
-                                 0.008333333333356396, 0.001388888891713622, 0.0001984126978412024,
-                                 2.480152139914191e-05, 2.7557356077940174e-06,
-                                 2.7620045508527415e-07, 2.506796803239442e-08);
-    return {half_scale, fma(r * r, tail, r)};
-  } else {
-    const Real tail = polynomial(r, 0.5, 0.166665773, 0.0416668567, 0.0083631459, 0.00139010173);
-    return {half_scale, fma(r * r, tail, r)};
-  }
+  return {half_scale, exp_excess(r)};
 }
 
 template <class Real>
@@ -67,6 +73,16 @@ template <class Real>
 STRIKEFLOW_FUNCTION Real exp(const Real& x) {
   const auto [half_scale, excess] = exp_parts(x);
   return within_exp_range(x, fma(excess, Real(2), Real(2)) * half_scale, Real(0));
+}
+
+// The bits of exp(x), in half the work where a whole lane is near 0, as rates times years are.
+template <class Real>
+STRIKEFLOW_INLINE Real exp_of_interest(const Real& x) {
+  if constexpr (kLaneCount<Real> > 1) {
+    if (all(abs(x) < 0.34)) [[likely]]
+      return 1.0 + exp_excess(x);
+  }
+  return exp(x);
 }
 
 template <class Real>

@@ -43,6 +43,13 @@
 #define STRIKEFLOW_FUNCTION inline
 #endif
 
+// Inlines all that a function of the host calls.
+#ifdef __SANITIZE_ADDRESS__
+#define STRIKEFLOW_FLATTEN
+#else
+#define STRIKEFLOW_FLATTEN __attribute__((flatten))
+#endif
+
 // Left to itself, nvcc unrolls the long loops and keeps those that would put arrays in registers.
 #ifdef __CUDA_ARCH__
 #define STRIKEFLOW_UNROLL _Pragma("unroll")

@@ -41,7 +41,12 @@ struct VectorMask {
     for (std::size_t part = 1; part < kVectors; ++part) merged = hn::Or(merged, mask.parts[part]);
     return !hn::AllFalse(hn::ScalableTag<Number>{}, merged);
   }
-  STRIKEFLOW_FRIEND bool all(const VectorMask& mask) { return !any(!mask); }
+  STRIKEFLOW_FRIEND bool all(const VectorMask& mask) {
+    auto merged = mask.parts[0];
+#pragma GCC unroll 4
+    for (std::size_t part = 1; part < kVectors; ++part) merged = hn::And(merged, mask.parts[part]);
+    return hn::AllTrue(hn::ScalableTag<Number>{}, merged);
+  }
 };
 
 template <class Number, std::size_t kVectors>
@@ -161,6 +166,18 @@ STRIKEFLOW_INLINE Vectors<Number, kVectors> rearrange_bits(const Vectors<Number,
 template <class Number, std::size_t kSide>
 STRIKEFLOW_INLINE void transpose(Vectors<Number, 1> (&rows)[kSide]) {
   const hn::ScalableTag<Number> tag;
+  if constexpr (kSide == 4 && sizeof(Number) == 8) {
+    // AVX2 takes two shuffles for each of those below, and one for each of these.
+    const auto low01 = hn::InterleaveLower(tag, rows[0].parts[0], rows[1].parts[0]);
+    const auto high01 = hn::InterleaveUpper(tag, rows[0].parts[0], rows[1].parts[0]);
+    const auto low23 = hn::InterleaveLower(tag, rows[2].parts[0], rows[3].parts[0]);
+    const auto high23 = hn::InterleaveUpper(tag, rows[2].parts[0], rows[3].parts[0]);
+    rows[0].parts[0] = hn::ConcatLowerLower(tag, low23, low01);
+    rows[1].parts[0] = hn::ConcatLowerLower(tag, high23, high01);
+    rows[2].parts[0] = hn::ConcatUpperUpper(tag, low23, low01);
+    rows[3].parts[0] = hn::ConcatUpperUpper(tag, high23, high01);
+    return;
+  }
 #pragma GCC unroll 4
   for (std::size_t sorted = 1; sorted < kSide; sorted *= 2) {
     Vectors<Number, 1> dealt[kSide];

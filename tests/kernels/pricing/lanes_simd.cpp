@@ -9,19 +9,27 @@ namespace strikeflow::kernels::HWY_NAMESPACE {
 
 std::vector<double> apply_operations(std::span<const double> a, std::span<const double> b) {
   using Real = Lanes<double, 2>;
-  constexpr std::size_t kOperations = 14;
+  constexpr std::size_t kOperations = 15;
   std::vector<double> results(kOperations * a.size());
   for (std::size_t first = 0; first < a.size(); first += kLaneCount<Real>) {
     const std::size_t count = a.size() - first;
     const Real x = load<Real>(&a[first], count);
     const Real y = load<Real>(&b[first], count);
-    const Real values[kOperations] = {exp(x),        expm1(x),
-                                      log(x),        erfc(x),
-                                      normal_cdf(x), log_ratio(x, y),
-                                      sqrt(x),       min(x, y),
-                                      max(x, y),     floor(x),
-                                      -x / y,        fma(x, y, x),
-                                      abs(x) - y,    select(x != y && !(x >= 0.0), x, y)};
+    const Real values[kOperations] = {exp(x),
+                                      expm1(x),
+                                      log(x),
+                                      erfc(x),
+                                      normal_cdf(x),
+                                      log_ratio(x, y),
+                                      sqrt(x),
+                                      min(x, y),
+                                      max(x, y),
+                                      floor(x),
+                                      -x / y,
+                                      fma(x, y, x),
+                                      abs(x) - y,
+                                      exp_of_interest(x * 4e-4),
+                                      select(x != y && !(x >= 0.0), x, y)};
     for (std::size_t operation = 0; operation < kOperations; ++operation) {
       store(canonical(values[operation]), &results[operation * a.size() + first], count);
     }
