@@ -1,38 +1,14 @@
-// A million contracts on 2,000 underlyings: what a tick costs, and what memory they take.
-#include <fmt/core.h>
-
+// A million contracts on 2,000 underlyings: what a tick costs.
 #include <cmath>
-#include <iterator>
 #include <vector>
 
 #include "bench/daemon_rig.hpp"
+#include "bench/many_underlyings.hpp"
 #include "daemon/engine/composer.hpp"
 #include "daemon/settings/settings.hpp"
-#include "tests/support/feed_lines.hpp"
 
 namespace strikeflow::bench {
 namespace {
-
-constexpr int kManyUnderlyings = 2000;
-constexpr int kContractsEach = 500;
-constexpr std::string_view kManyChain =
-    "[[chain]]\nname = 'ALL'\nrate = 0.05\nvol = 0.3\ncontracts = 'contracts.csv'\n";
-
-std::string underlying_name(int index) { return fmt::format("U{:04}", index); }
-
-// Five expiries of fifty strikes each.
-std::string contracts_table(int underlyings) {
-  std::string table = "symbol,right,strike,expiry,underlying\n";
-  for (int underlying = 0; underlying < underlyings; ++underlying) {
-    for (int contract = 0; contract < kContractsEach; ++contract) {
-      fmt::format_to(std::back_inserter(table),
-                     "{0} 240{1}15{2}{3:05}000,{2},{3},2024-0{1}-15T20:00:00Z,{0}\n",
-                     underlying_name(underlying), 3 + (contract / 100),
-                     contract % 2 == 0 ? 'C' : 'P', 75 + (contract % 100 / 2));
-    }
-  }
-  return table;
-}
 
 // From a decoded snapshot to its book and its chain's figures, as the hot thread does it.
 class TickedMarket {
@@ -101,31 +77,8 @@ void many_contracts_tick(const Context& context) {
   report("million_contracts_scattered_tick_ratio", many.median_microseconds(7) / own, "x");
 }
 
-double megabytes_with(const Context& context, int underlyings) {
-  DaemonRig daemon{context, kManyChain};
-  daemon.files().write("contracts.csv", contracts_table(underlyings));
-  RigFeed feed{daemon.feed_address()};
-  daemon.start();
-  feed.wait_for_subscriber();
-  for (int index = 0; index < underlyings; ++index)
-    feed.send(testing::book_line(underlying_name(index), 0, 100));
-  daemon.wait_for_records(underlyings);
-  RigSubscriber subscriber{daemon.publish_address(), "bin/chain/"};
-  for (int expiry = 0; expiry < underlyings * kContractsEach / 100; ++expiry) {
-    verify(subscriber.receive_event() > 0, "every expiry is priced");
-  }
-  return daemon.resident_megabytes();
-}
-
-void many_contracts_memory(const Context& context) {
-  const double added = megabytes_with(context, kManyUnderlyings) - megabytes_with(context, 1);
-  report("million_contracts_memory", 1e6 * added / ((kManyUnderlyings - 1) * kContractsEach),
-         "bytes/contract");
-}
-
 const Registration kManyTicks{
     {{"million_contracts_tick_ratio"}, std::nullopt, many_contracts_tick}};
-const Registration kManyMemory{{{"million_contracts_memory"}, std::nullopt, many_contracts_memory}};
 
 }  // namespace
 }  // namespace strikeflow::bench

@@ -72,4 +72,11 @@ std::string probe_gpu() {
   return properties.name;
 }
 
+std::size_t device_bytes_in_use() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure the GPU's memory");
+  return total - free;
+}
+
 }  // namespace strikeflow::kernels::cuda
