@@ -40,6 +40,12 @@ if(STRIKEFLOW_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
+    execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --version OUTPUT_VARIABLE nvcc_banner)
+    string(REGEX REPLACE ".*release ([0-9.]+).*" "\\1" nvcc_release "${nvcc_banner}")
+  endif()
+  if(CMAKE_CUDA_COMPILER AND nvcc_release VERSION_LESS 12.5)
+    message(WARNING "Building for the CPU alone: CUDA ${nvcc_release} is older than 12.5")
+  elseif(CMAKE_CUDA_COMPILER)
     # Unless told otherwise: machine code for Hopper, made from PTX that the driver can compile for
     # any GPU since Turing. Naming both as architectures would compile every source twice.
     if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
