@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <fstream>
 #include <memory>
+#include <vector>
 
 #include "bench/feed_records.hpp"
 #include "daemon/feed/dbn_encoder.hpp"
@@ -72,11 +73,28 @@ std::size_t parse_alone(const simdjson::padded_string& text) {
 
 void report_replay(const std::string& name, const std::string& peer, std::size_t records,
                    const std::function<void()>& ours, const std::function<void()>& theirs) {
-  const double rate = static_cast<double>(records) / median_seconds(kReplayRounds, ours);
-  const double peer_rate = static_cast<double>(records) / median_seconds(kReplayRounds, theirs);
+  // In turns, so that both meet the same machine.
+  std::vector<double> seconds;
+  std::vector<double> peer_seconds;
+  for (int round = 0; round < kReplayRounds; ++round) {
+    seconds.push_back(median_seconds(1, ours));
+    peer_seconds.push_back(median_seconds(1, theirs));
+  }
+  const double rate = static_cast<double>(records) / percentile(seconds, 0.5);
+  const double peer_rate = static_cast<double>(records) / percentile(peer_seconds, 0.5);
   report(name, rate, "records/s");
   report(peer, peer_rate, "records/s");
   report(name + "_ratio", rate / peer_rate, "x");
+}
+
+std::string compressed(const std::string& plain, bool with_checksum) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> stream{ZSTD_createCCtx(),
+                                                                    ZSTD_freeCCtx};
+  ZSTD_CCtx_setParameter(stream.get(), ZSTD_c_checksumFlag, with_checksum ? 1 : 0);
+  std::string packed(ZSTD_compressBound(plain.size()), '\0');
+  packed.resize(
+      ZSTD_compress2(stream.get(), packed.data(), packed.size(), plain.data(), plain.size()));
+  return packed;
 }
 
 void replay_dbn_zstd(const Context& context) {
@@ -85,15 +103,17 @@ void replay_dbn_zstd(const Context& context) {
   std::string plain;
   append_dbn_metadata("GLBX.MDP3", plain);
   plain += repeated_text(records.dbn(), kTimes);
-  std::string packed(ZSTD_compressBound(plain.size()), '\0');
-  packed.resize(
-      ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), ZSTD_CLEVEL_DEFAULT));
   testing::ScratchDirectory files;
-  const std::filesystem::path path = files.write("records.dbn.zst", packed);
   const std::size_t count = kTimes * records.size();
-  report_replay(
-      "replay_dbn_zstd", "zstd_alone", count, [&] { replay_to_end(context, path, count); },
-      [&] { verify(decompress_alone(path) == plain.size(), "zstd gives it all"); });
+  // The vendor's files, and those of the zstd command, have a checksum.
+  for (const std::string suffix : {"", "_no_checksum"}) {
+    const std::filesystem::path path =
+        files.write("records.dbn.zst", compressed(plain, suffix.empty()));
+    report_replay(
+        "replay_dbn_zstd" + suffix, "zstd_alone" + suffix, count,
+        [&] { replay_to_end(context, path, count); },
+        [&] { verify(decompress_alone(path) == plain.size(), "zstd gives it all"); });
+  }
 }
 
 void replay_json(const Context& context) {

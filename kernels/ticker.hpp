@@ -92,6 +92,7 @@ struct Batch {
   std::span<Snapshot> snapshots;  // the slot's whole capacity
   std::span<BookRange> targets;   // of each snapshot
   std::size_t size = 0;
+  std::size_t best_size = kBatchSnapshots;  // gathering more than this gains nothing
   std::vector<BookRange> reads;
   std::vector<StripJob> jobs;
 

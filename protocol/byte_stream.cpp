@@ -22,8 +22,9 @@
 namespace strikeflow {
 namespace {
 
-// A zstd block, which also stays in the second-level cache while its records are decoded.
-constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;
+constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;  // a zstd block
+// So much of a block is still in the first-level cache when its records are decoded.
+constexpr std::size_t kUnpackedBytes = std::size_t{16} << 10U;
 constexpr int kZstdWindowLogMax = 27;
 
 bool starts_like_zstd(std::string_view bytes) {
@@ -49,7 +50,7 @@ class ZstdSource {
   }
 
   std::size_t operator()(std::span<char> room) {
-    ZSTD_outBuffer out{room.data(), room.size(), 0};
+    ZSTD_outBuffer out{room.data(), std::min(room.size(), kUnpackedBytes), 0};
     do {
       ZSTD_inBuffer in{input_->bytes().data(), input_->bytes().size(), 0};
       // A block a call: an error would lose whatever the same call had decoded before it.

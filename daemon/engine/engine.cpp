@@ -120,12 +120,16 @@ void Engine::add_snapshot(const core::Outcome& outcome, const BookRecord& record
     ticker_->append_books(books);
   }
   kernels::Batch& batch = ticker_->batch();
-  const Levels& levels = record.levels;
-  batch.add_snapshot(tape.books()) = {{levels.bid_px, levels.ask_px, levels.bid_sz, levels.ask_sz},
-                                      record.trade_price,
-                                      record.trade_size};
+  // Member by member: a whole snapshot would be built on the stack first.
+  kernels::Snapshot& snapshot = batch.add_snapshot(tape.books());
+  snapshot.ladder.bid_px = record.levels.bid_px;
+  snapshot.ladder.ask_px = record.levels.ask_px;
+  snapshot.ladder.bid_sz = record.levels.bid_sz;
+  snapshot.ladder.ask_sz = record.levels.ask_sz;
+  snapshot.trade_price = record.trade_price;
+  snapshot.trade_size = record.trade_size;
   updates_since_checkpoint_ += tape.covers.size();
-  if (batch.full()) submit_snapshots();
+  if (batch.size == batch.best_size) submit_snapshots();
 }
 
 void Engine::submit_snapshots() {

@@ -23,6 +23,9 @@ class HeapResults final : public StoredResults {
   std::unique_ptr<void, Free> block_;
 };
 
+// So many are still in the first-level cache when they are applied.
+constexpr std::size_t kSnapshotsInCache = 32;
+
 class CpuTicker final : public Ticker {
  public:
   std::shared_ptr<const Strip> prepare(const StripTerms& terms, const MarketPoint& point) override {
@@ -68,7 +71,7 @@ class CpuTicker final : public Ticker {
   // Nothing is ever in flight, so one slot serves as both.
   std::vector<Snapshot> snapshots_{kBatchSnapshots};
   std::vector<BookRange> targets_{kBatchSnapshots};
-  Batch batch_{.snapshots = snapshots_, .targets = targets_};
+  Batch batch_{.snapshots = snapshots_, .targets = targets_, .best_size = kSnapshotsInCache};
   std::vector<Book> books_;
 };
 

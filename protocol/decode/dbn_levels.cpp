@@ -64,17 +64,17 @@ void convert_ten_levels(const char* wire, Levels& levels) {
   convert_run<2>(wire, 8, levels);
 }
 
+LevelConverter level_converter() { return convert_ten_levels; }
+
 }  // namespace strikeflow::decode::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace strikeflow::decode {
 
-HWY_EXPORT(convert_ten_levels);
+HWY_EXPORT(level_converter);
 
-void convert_levels(const char* wire, Levels& levels) {
-  HWY_DYNAMIC_DISPATCH(convert_ten_levels)(wire, levels);
-}
+LevelConverter best_level_converter() { return HWY_DYNAMIC_DISPATCH(level_converter)(); }
 
 }  // namespace strikeflow::decode
 #endif

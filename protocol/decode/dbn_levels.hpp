@@ -6,6 +6,9 @@
 namespace strikeflow::decode {
 
 // `wire` is kBookDepth of dbn::Level, at any alignment. A level without a price has no size either.
-void convert_levels(const char* wire, Levels& levels);
+using LevelConverter = void (*)(const char* wire, Levels& levels);
+
+// For this CPU. Ask once: choosing costs a call into the library.
+LevelConverter best_level_converter();
 
 }  // namespace strikeflow::decode

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "protocol/decode/dbn_framing.hpp"
-#include "protocol/decode/dbn_levels.hpp"
 #include "protocol/decode/vendor_rules.hpp"
 #include "protocol/text.hpp"
 
@@ -192,7 +191,7 @@ const Record* DbnReader::decode_book(std::string_view bytes, bool has_trades) {
   if constexpr (kLevels == 1) {
     convert_top_level(wire.levels[0], out.levels);
   } else {
-    convert_levels(&bytes[offsetof(dbn::Mbp10, levels)], out.levels);
+    convert_levels_(&bytes[offsetof(dbn::Mbp10, levels)], out.levels);
   }
   out.depth = depth_of(out.levels, kLevels);
   const bool trade = has_trades && wire.action == 'T';

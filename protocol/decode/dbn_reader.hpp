@@ -8,6 +8,7 @@
 
 #include "protocol/byte_stream.hpp"
 #include "protocol/dbn.hpp"
+#include "protocol/decode/dbn_levels.hpp"
 #include "protocol/decode/dbn_metadata.hpp"
 #include "protocol/decode/record_reader.hpp"
 
@@ -51,6 +52,7 @@ class DbnReader final : public RecordReader {
   ByteWindow* window_;
   std::size_t metadata_bytes_max_;
   DbnMetadata metadata_;
+  LevelConverter convert_levels_ = best_level_converter();
   std::uint64_t count_ = 0;  // records, the latest included
   std::uint64_t start_ = 0;  // of the latest, in bytes
   bool lost_ = false;        // the window is not at the start of a record
