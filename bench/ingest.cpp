@@ -9,7 +9,7 @@
 namespace strikeflow::bench {
 namespace {
 
-constexpr std::uint64_t kIngestRecords = 1'500'000;
+constexpr std::uint64_t kIngestRecords = 1'000'000;
 
 // From the first send until `has_taken_all` returns.
 double ingest_rate(const std::string& address, const FeedRecords& records,

@@ -159,9 +159,11 @@ void sweep_feed_rates(const Context& context) {
       report_run(path, rate, daemon.latencies({.rate = 1.0 * rate, .seconds = 1}));
   };
   sweep("cpu", Backend::cpu, {});
-  sweep("cpu_busy", Backend::cpu, {"engine.busy_poll=true"});
-  if (context.backend == Backend::cuda) {
-    sweep("launch", Backend::cuda, {});
+  // Two threads then spin, and six more carry the messages.
+  const bool can_busy_poll = std::thread::hardware_concurrency() >= 8;
+  if (can_busy_poll) sweep("cpu_busy", Backend::cpu, {"engine.busy_poll=true"});
+  if (context.backend == Backend::cuda) sweep("launch", Backend::cuda, {});
+  if (context.backend == Backend::cuda && can_busy_poll) {
     sweep("resident_busy", Backend::cuda, {"engine.dispatch=resident", "engine.busy_poll=true"});
   }
   // A relay leaves nothing out, so past this rate its queue grows without end.

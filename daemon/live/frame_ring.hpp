@@ -3,7 +3,10 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <thread>
+#include <utility>
 
 #include "daemon/engine/frame.hpp"
 #include "daemon/live/doorbell.hpp"
@@ -26,6 +29,15 @@ class FrameRing {
     return &frames_[filled_.load() % frames_.size()];
   }
 
+  // The publisher then wakes while the frame is being made, and not after. Only if the last such
+  // warning was true: most records of some feeds make no message.
+  void foretell_frame(Clock::time_point now) {
+    const std::uint64_t filled = filled_.load();
+    if (std::exchange(foretold_after_, filled) == filled || !is_empty()) return;
+    expected_until_ = now + kLongestWatch;
+    publisher_bell_->ring();
+  }
+
   void pass_on() {
     ++filled_;
     publisher_bell_->ring();
@@ -33,17 +45,25 @@ class FrameRing {
 
   // For the publisher.
   engine::Frame* next_filled() {
-    return released_.load() == filled_.load() ? nullptr
-                                              : &frames_[released_.load() % frames_.size()];
+    return is_empty() ? nullptr : &frames_[released_.load() % frames_.size()];
+  }
+
+  // Spins while a frame that was foretold may yet come.
+  void watch_for_foretold() {
+    while (is_empty() && Clock::now() < expected_until_.load()) std::this_thread::yield();
   }
 
   void release(engine::Frame& frame) {
     frame.clear();
+    expected_until_ = Clock::time_point{};
     ++released_;
     if (awaited_.exchange(false)) hot_bell_->ring();
   }
 
  private:
+  static constexpr std::chrono::microseconds kLongestWatch{100};
+
+  [[nodiscard]] bool is_empty() const { return filled_.load() == released_.load(); }
   [[nodiscard]] bool is_full() const { return filled_.load() - released_.load() == frames_.size(); }
 
   std::array<engine::Frame, 3> frames_;
@@ -52,6 +72,8 @@ class FrameRing {
   std::atomic<std::uint64_t> filled_ = 0;
   std::atomic<std::uint64_t> released_ = 0;
   std::atomic<bool> awaited_ = false;
+  std::uint64_t foretold_after_ = 0;
+  std::atomic<Clock::time_point> expected_until_;
 };
 
 }  // namespace strikeflow::live

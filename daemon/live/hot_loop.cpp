@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 #include <memory>
+#include <span>
+#include <thread>
 
 #include "daemon/core/fits.hpp"
 
@@ -11,9 +13,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// While records wait, they get this long between two ticks, or this many times a tick's own cost:
-// pricing then takes a fifth of the thread at most, and prices still go out.
+// In a flood, ticks keep this far apart: each would be out of date before it was read.
+constexpr std::uint64_t kFloodMessagesPerTick = 16;
 constexpr Clock::duration kLeastCatchUp = 250us;
+// While records wait, they also get this many times a tick's own cost: pricing then takes a fifth
+// of the thread at most, and prices still go out.
 constexpr int kCatchUpPerTick = 4;
 
 constexpr Clock::duration kLongestSleep = 1s;
@@ -53,22 +57,28 @@ bool HotLoop::turn() {
 
   const Clock::time_point now = Clock::now();
   const Intake::Taken taken = intake_.take(now);
-  if (taken.any) planner_.note_received(now);
+  if (taken.messages > 0) planner_.note_received(now);
+  messages_since_tick_ += taken.messages;
   if (now >= next_silence_check_) next_silence_check_ = intake_.check_silence(now);
 
   const bool ticked = tick(now, taken.more_may_wait);
   tend(now);
-  return has_errands || taken.any || ticked;
+  return has_errands || taken.messages > 0 || ticked;
 }
 
 bool HotLoop::tick(Clock::time_point now, bool behind) {
   if (!planner_.land()) return true;
   if (behind && now < catch_up_until_) return true;
+  if (messages_since_tick_ >= kFloodMessagesPerTick && now < ticked_at_ + kLeastCatchUp) {
+    if (!behind) std::this_thread::yield();
+    return true;
+  }
   const Clock::time_point start = Clock::now();
   if (!planner_.start(start)) return false;
   planner_.land();
-  const Clock::time_point end = Clock::now();
-  catch_up_until_ = end + std::max(kLeastCatchUp, kCatchUpPerTick * (end - start));
+  messages_since_tick_ = 0;
+  ticked_at_ = Clock::now();
+  catch_up_until_ = ticked_at_ + kCatchUpPerTick * (ticked_at_ - start);
   return true;
 }
 
@@ -102,6 +112,10 @@ void HotLoop::sleep() {
       std::min({Clock::now() + longest, next_silence_check_, planner_.next_round()});
   // Not cppzmq's poll, which throws when a debugger or a stop and continue interrupts it.
   zmq_poll(poll_items_.data(), static_cast<int>(poll_items_.size()), time_until(deadline).count());
+  const auto feeds = std::span{poll_items_}.first(poll_items_.size() - 1);
+  if (std::ranges::any_of(feeds, [](const zmq::pollitem_t& feed) { return feed.revents != 0; })) {
+    shared_->frames.foretell_frame(Clock::now());
+  }
 }
 
 }  // namespace strikeflow::live

@@ -1,6 +1,8 @@
 // The one thread that drives the engine: it takes records in, and starts ticks.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -40,6 +42,8 @@ class HotLoop {
   std::vector<zmq::pollitem_t> poll_items_;
 
   std::optional<std::size_t> fits_seen_;
+  std::uint64_t messages_since_tick_ = 0;
+  Clock::time_point ticked_at_;
   Clock::time_point catch_up_until_;
   Clock::time_point next_silence_check_;
 };

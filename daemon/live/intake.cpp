@@ -35,7 +35,7 @@ Intake::Taken Intake::take(Clock::time_point now) {
       take_message(feed, *message);
     }
     if (count == 0) continue;
-    taken.any = true;
+    taken.messages += count;
     taken.more_may_wait |= count == kMessagesPerTurn;
     feed.silent_at = now + feed.settings->stale_after;
     feed.metrics->messages.add(count);

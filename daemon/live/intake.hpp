@@ -16,7 +16,7 @@ class Intake {
   Intake(Shared& shared, Transport& transport, engine::Engine& engine);
 
   struct Taken {
-    bool any = false;
+    int messages = 0;
     bool more_may_wait = false;
   };
 

@@ -114,7 +114,10 @@ void Outbox::offer(Topic& topic, zmq::message_t payload, engine::Encodings encod
     topic.for_json.copy(payload);  // shares its bytes
     topic.received = received;
   }
-  if (encodings.binary) transmit(kBinaryPrefix, topic, std::move(payload), received);
+  if (!encodings.binary) return;
+  // The state that a new subscriber is sent must not hold up the others.
+  if (received) shared_->pace.charge(payload.size(), Clock::now());
+  transmit(kBinaryPrefix, topic, std::move(payload), received);
 }
 
 void Outbox::queue_surface(const engine::Frame& frame, const engine::SurfaceItem& item) {

@@ -55,6 +55,7 @@ void Publisher::run() {
     if (turn() || shared_->stopping) continue;
     zmq_poll(items.data(), items.size(), time_until(next_status_).count());
     if (items[0].revents != 0) next_hearing_ = {};
+    shared_->frames.watch_for_foretold();
   }
 }
 

@@ -9,6 +9,7 @@
 #include "daemon/journal/writer.hpp"
 #include "daemon/live/errands.hpp"
 #include "daemon/live/frame_ring.hpp"
+#include "daemon/live/pace.hpp"
 #include "daemon/metrics/metrics.hpp"
 #include "daemon/settings/settings.hpp"
 #include "kernels/backend.hpp"
@@ -46,6 +47,7 @@ struct Shared {
   Bells bells;
   Errands errands{bells.hot};
   FrameRing frames{ticker, bells.hot, bells.publisher};
+  Pace pace{settings.publish.bytes_per_second};
   std::atomic<bool> stopping = false;
   std::atomic<bool> strips_requested = false;
   std::atomic<bool> fit_is_due = false;

@@ -73,6 +73,7 @@ engine::Frame* TickPlanner::compose_changes(Clock::time_point now) {
     oldest_unsent_.reset();
     return nullptr;
   }
+  next_round_ = std::max(next_round_, shared_->pace.free_at());
   is_held_back_ = !round_ && now < next_round_;
   if (is_held_back_) return may_owe_ ? compose_owed(now) : nullptr;
   // With no frame free, snapshots are still applied, and what they touch waits its turn.

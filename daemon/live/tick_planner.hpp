@@ -44,7 +44,7 @@ class TickPlanner {
   // With the back end free. Returns whether it did anything.
   bool start(Clock::time_point now);
 
-  // When changes that `publish.interval` holds back may go out.
+  // When changes that `publish.interval` or the pace holds back may go out.
   [[nodiscard]] Clock::time_point next_round() const;
 
  private:

@@ -18,6 +18,7 @@ namespace {
 // Counts and sizes are held in 32 bits, with room to spare.
 constexpr std::uint64_t kMostOfAnything = std::uint64_t{1} << 30U;
 constexpr std::uint64_t kLeastBytes = 1024;
+constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 60U;
 
 EngineSettings read_engine(const Value& table) {
   table.allow_keys({"backend", "dispatch", "busy_poll", "hot_cpu", "publisher_cpu"});
@@ -69,10 +70,13 @@ FeedSettings read_feed(const Value& table, const Context& context) {
 }
 
 PublishSettings read_publish(const Value& table, const Context& context) {
-  table.allow_keys({"bind", "curve", "interval", "queue"});
+  table.allow_keys({"bind", "curve", "interval", "bytes_per_second", "queue"});
   PublishSettings publish;
   read_endpoint(table, context.base, publish.endpoint);
   if (const Value* interval = table.find("interval")) publish.interval = interval->duration();
+  if (const Value* rate = table.find("bytes_per_second")) {
+    publish.bytes_per_second = rate->bytes(kLeastBytes, kMostBytes);
+  }
   if (const Value* queue = table.find("queue")) {
     publish.queue = static_cast<int>(queue->whole(1, kMostOfAnything));
   }
@@ -98,7 +102,6 @@ std::string read_metrics(const Value& table) {
 }
 
 JournalSettings read_journal(const Value& table, const Context& context) {
-  constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 60U;
   table.allow_keys({"dir", "segment_bytes", "keep_bytes", "sync_every"});
   JournalSettings journal{.dir = table.require("dir").path(context.base)};
   std::error_code ignored;

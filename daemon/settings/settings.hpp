@@ -46,6 +46,7 @@ struct FeedSettings {
 struct PublishSettings {
   EndpointSettings endpoint{.address = "tcp://127.0.0.1:5556"};
   Nanos interval{0};
+  std::uint64_t bytes_per_second = 800'000'000;
   std::optional<int> queue;  // messages kept for a slow subscriber; none: sized from the chains
 };
 

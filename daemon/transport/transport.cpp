@@ -17,6 +17,11 @@
 namespace strikeflow {
 namespace {
 
+// Publishing has one of ZeroMQ's threads to itself: sharing one with a busy feed, it falls behind.
+constexpr int kIoThreads = 2;
+constexpr std::uint64_t kOtherThread = 0b01;
+constexpr std::uint64_t kSendingThread = 0b10;
+
 // ZMTP heartbeats are never set: with a full queue they can abort the process. TCP's own find a
 // dead link within half a minute.
 void set_keepalive(zmq::socket_t& socket) {
@@ -35,6 +40,8 @@ void set_socket_options(zmq::socket_t& socket, zmq::socket_type type,
   socket.set(zmq::sockopt::maxmsgsize, options.frame_bytes_max);
   socket.set(zmq::sockopt::immediate, options.only_when_connected);
   if (type == zmq::socket_type::xpub) socket.set(zmq::sockopt::xpub_verbose, 1);
+  socket.set(zmq::sockopt::affinity,
+             type == zmq::socket_type::xpub ? kSendingThread : kOtherThread);
   for (const std::string& prefix : options.subscriptions) {
     socket.set(zmq::sockopt::subscribe, prefix);
   }
@@ -90,7 +97,8 @@ Socket::Socket(Socket&&) noexcept = default;
 Socket& Socket::operator=(Socket&&) noexcept = default;
 Socket::~Socket() = default;
 
-Transport::Transport() : gatekeeper_{std::make_unique<Gatekeeper>(context_)} {}
+Transport::Transport()
+    : context_{kIoThreads}, gatekeeper_{std::make_unique<Gatekeeper>(context_)} {}
 
 Transport::~Transport() { context_.shutdown(); }
 

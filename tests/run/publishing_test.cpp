@@ -1,6 +1,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <span>
 
@@ -144,6 +145,29 @@ TEST_CASE("A chain whose feed runs behind does not keep another from its fit") {
   daemon.feed().publish(smile_lines(0, 4800) + book_line("ESH4", 0, 4800) +
                         book_line("NQH4", -86'400, 4800));
   wait_for_metric(daemon, R"(strikeflow_fits_total{chain="ES")", 1);
+}
+
+TEST_CASE("Past its bytes a second, states in between are left out, and the last goes out") {
+  // A message of this chain takes some 80 ms of that rate.
+  RunningDaemon daemon{{.tables = grid_chain("vol = 0.2\n", "{from = 4000, to = 5000, step = 2}"),
+                        .publish_keys = "bytes_per_second = '1MB'\n"}};
+  daemon.start();
+  Peer binary{Peer::Role::subscriber, daemon.publish_address(), "bin/chain/"};
+  binary.receive();
+  const auto start = std::chrono::steady_clock::now();
+  constexpr int kSnapshots = 30;
+  for (int index = 1; index <= kSnapshots; ++index) {
+    daemon.feed().publish(book_line("ESH4", index, 4800 + index));
+    wait_for_metric(daemon, "strikeflow_records_total", index);
+  }
+  std::vector<std::string> payloads;
+  while (payloads.empty() || json_of_binary(payloads.back())["event"].count() < kSnapshots) {
+    payloads.push_back(binary.receive().at(1));
+  }
+  // However slow the machine: only the frames under way may exceed the rate.
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  CHECK(static_cast<double>(payloads.size()) <=
+        4 + (1e6 * taken.count() / static_cast<double>(payloads.back().size())));
 }
 
 }  // namespace strikeflow::testing
