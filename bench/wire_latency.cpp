@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <functional>
 #include <future>
 #include <thread>
 
@@ -141,22 +142,32 @@ void wire_to_wire(const Context& context) {
   report("wire_to_wire_ratio", median_of(ours) / median_of(bare), "x");
 }
 
+// Each figure is the median of five short runs, so that one pause of the machine does not decide
+// it.
+void report_rate(std::string_view path, int rate,
+                 const std::function<std::vector<double>(const WireRun&)>& measure) {
+  std::vector<double> p50;
+  std::vector<double> p99;
+  for (int round = 0; round < 5; ++round) {
+    std::vector<double> latencies = measure({.rate = 1.0 * rate, .seconds = 0.5});
+    p50.push_back(percentile(latencies, 0.5));
+    p99.push_back(percentile(latencies, 0.99));
+  }
+  report(fmt::format("wire_sweep_{}_{}_p50", path, rate), median_of(p50), "us");
+  report(fmt::format("wire_sweep_{}_{}_p99", path, rate), median_of(p99), "us");
+}
+
 void sweep_feed_rates(const Context& context) {
   const FeedRecords records{context};
   constexpr std::array kRates{1'000, 3'000, 10'000, 30'000, 100'000, 300'000};
-  const auto report_run = [](std::string_view path, int rate, std::vector<double> latencies) {
-    for (const auto& [name, share] : {std::pair{"p50", 0.5}, {"p99", 0.99}}) {
-      report(fmt::format("wire_sweep_{}_{}_{}", path, rate, name), percentile(latencies, share),
-             "us");
-    }
-  };
   std::size_t bytes = 0;
   const auto sweep = [&](std::string_view path, Backend backend,
                          const std::vector<std::string>& overrides) {
     WiredDaemon daemon{{backend, context.data}, records, kWireOptions, overrides};
     bytes = daemon.message_bytes();
-    for (const int rate : kRates)
-      report_run(path, rate, daemon.latencies({.rate = 1.0 * rate, .seconds = 1}));
+    for (const int rate : kRates) {
+      report_rate(path, rate, [&](const WireRun& run) { return daemon.latencies(run); });
+    }
   };
   sweep("cpu", Backend::cpu, {});
   // Two threads then spin, and six more carry the messages.
@@ -170,7 +181,8 @@ void sweep_feed_rates(const Context& context) {
   constexpr int kBareRateMax = 30'000;
   for (const int rate : kRates) {
     if (rate > kBareRateMax) break;
-    report_run("bare", rate, bare_latencies(records, {.rate = 1.0 * rate, .seconds = 1}, bytes));
+    report_rate("bare", rate,
+                [&](const WireRun& run) { return bare_latencies(records, run, bytes); });
   }
 }
 

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <thread>
 #include <utility>
 
 #include "daemon/engine/frame.hpp"
@@ -48,9 +47,9 @@ class FrameRing {
     return is_empty() ? nullptr : &frames_[released_.load() % frames_.size()];
   }
 
-  // Spins while a frame that was foretold may yet come.
+  // Spins while a frame that was foretold may yet come. To yield would lose the core to a fit.
   void watch_for_foretold() {
-    while (is_empty() && Clock::now() < expected_until_.load()) std::this_thread::yield();
+    while (is_empty() && Clock::now() < expected_until_.load()) continue;
   }
 
   void release(engine::Frame& frame) {

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <memory>
 #include <span>
-#include <thread>
 
 #include "daemon/core/fits.hpp"
 
@@ -70,7 +69,6 @@ bool HotLoop::tick(Clock::time_point now, bool behind) {
   if (!planner_.land()) return true;
   if (behind && now < catch_up_until_) return true;
   if (messages_since_tick_ >= kFloodMessagesPerTick && now < ticked_at_ + kLeastCatchUp) {
-    if (!behind) std::this_thread::yield();
     return true;
   }
   const Clock::time_point start = Clock::now();
