@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 Curves = dict[tuple[str, str], list[tuple[int, float]]]
 
@@ -50,6 +50,8 @@ def draw(curves: Curves, title: str, across: str, file: Path) -> None:
         panel.set(title=PERCENTILES[percentile], xlabel=across)
         panel.grid(which="both", alpha=0.2)
         panel.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        panel.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        panel.yaxis.set_minor_formatter(NullFormatter())
         panel.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     panels[0].set_ylabel("microseconds")
     panels[0].legend(fontsize="small")
