@@ -83,6 +83,7 @@ void ticking_americans(const Context& /*context*/) {
   };
   tick();
   std::vector<Option> options;
+  options.reserve(terms.options.size());
   for (const auto& [right, style, strike, vol] : terms.options) {
     options.push_back(
         {terms.model, style, right, 0, point.underlying, strike, point.years, point.rate, 0, vol});

@@ -23,9 +23,9 @@ class TickedMarket {
 
   // Each tick is `stride` underlyings on from the last.
   double median_microseconds(std::size_t stride) {
-    std::vector<double> times;
-    for (std::size_t index = 0; index < 10'000; ++index) {
-      times.push_back(1e6 * tick(index * stride % symbols_.size()));
+    std::vector<double> times(10'000);
+    for (std::size_t index = 0; index < times.size(); ++index) {
+      times[index] = 1e6 * tick(index * stride % symbols_.size());
     }
     return percentile(times, 0.5);
   }

@@ -42,7 +42,8 @@ void verify_prices(std::span<const Option> options, const std::vector<Number>& f
 inline void report_against_peer(const std::string& name, std::size_t our_count,
                                 const std::function<void()>& ours, std::size_t peer_count,
                                 const std::function<void()>& peer, int turns) {
-  std::vector<double> our_rates, peer_rates;
+  std::vector<double> our_rates;
+  std::vector<double> peer_rates;
   for (int turn = 0; turn < turns; ++turn) {
     our_rates.push_back(static_cast<double>(our_count) / median_seconds(1, ours));
     peer_rates.push_back(static_cast<double>(peer_count) / median_seconds(1, peer));

@@ -140,7 +140,8 @@ __device__ inline void work_out_steps(BookTaskMemory& memory, unsigned view, uns
   const bool moved = book.moved != 0 || !moves.before(own).empty();
 
   const unsigned row_before = earlier.empty() ? kTileSnapshots + view : earlier.last();
-  memory.level_steps[view][own] = {(applied ? own : row_before) * std::uint32_t{kLevels}, flows};
+  memory.level_steps[view][own] = {(applied ? own : row_before) * std::uint32_t{kLevels},
+                                   static_cast<std::uint32_t>(flows)};
   memory.sum_steps[view][own] = {
       paired ? atr_step(book.rule.atr_alpha, move, moved) : AtrStep{0, 1}, flows ? move * move : 0,
       traded ? traded_size(snapshot) : 0};

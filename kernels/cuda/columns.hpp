@@ -45,8 +45,8 @@ struct OptionColumns {
     const auto column = [&](std::size_t index) {
       return static_cast<Number*>(memory) + index * pitch(count);
     };
-    auto* const steps = static_cast<std::uint32_t*>(static_cast<void*>(column(6)));
-    auto* const kind = static_cast<Kind*>(static_cast<void*>(steps + pitch(count)));
+    auto* const steps = reinterpret_cast<std::uint32_t*>(column(6));
+    auto* const kind = reinterpret_cast<Kind*>(steps + pitch(count));
     return {count, column(0), column(1), column(2), column(3), column(4), column(5), steps, kind};
   }
 

@@ -100,7 +100,7 @@ class SolvedTask {
     Premium<double> sum =
         premium_part(job_.strip.accuracy, memory_.boundaries[team_], memory_.setups[team_], part_);
 #pragma unroll
-    for (int distance = 1; distance < kPremiumParts; distance *= 2) {
+    for (int distance = 1; distance < int{kPremiumParts}; distance *= 2) {
       const auto partner = [&](double own) { return __shfl_xor_sync(members, own, distance); };
       sum = sum + Premium<double>{partner(sum.price), partner(sum.delta), partner(sum.gamma),
                                   partner(sum.vega), partner(sum.rho)};

@@ -77,9 +77,9 @@ class DeviceArray {
   std::size_t size_;
 };
 
-// Enough blocks of `threads` for `count` items.
-constexpr unsigned blocks_for(std::size_t count, unsigned threads) {
-  return static_cast<unsigned>((count + threads - 1) / threads);
+// Enough blocks of `per_block` threads for `count` items.
+constexpr unsigned blocks_for(std::size_t count, unsigned per_block) {
+  return static_cast<unsigned>((count + per_block - 1) / per_block);
 }
 
 }  // namespace strikeflow::kernels::cuda

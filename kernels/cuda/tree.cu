@@ -170,8 +170,8 @@ __device__ Roots<double> american_roots(const Lattice& lattice, Number* memory) 
   const TreeRows<Number> rows{memory, memory + window.nodes, memory + 2 * window.nodes};
   const auto at_expiry = static_cast<Number>(discount_at_expiry(lattice));
   for (int node = static_cast<int>(threadIdx.x); node < window.nodes; node += kWarp) {
-    const Number even = payoff_at<Number>(lattice, window.first + 2 * node);
-    const Number odd = payoff_at<Number>(lattice, window.first + 2 * node + 1);
+    const auto even = payoff_at<Number>(lattice, window.first + 2 * node);
+    const auto odd = payoff_at<Number>(lattice, window.first + 2 * node + 1);
     rows.even_payoffs[node] = even;
     rows.odd_payoffs[node] = odd;
     rows.values[node] = (lattice.steps % 2 == 0 ? even : odd) * at_expiry;

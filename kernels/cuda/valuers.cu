@@ -61,7 +61,7 @@ class Stage {
 
   // Never destroyed: a Pricer may be a static object of the caller's.
   static Spares& spares() {
-    static Spares* const kept = new Spares;
+    static auto* const kept = new Spares;
     return *kept;
   }
 
@@ -130,7 +130,7 @@ class DeviceClosedForms final : public StagedValuer<Number> {
     });
   }
 
- private:
+ protected:
   void enqueue(std::span<const Option> options, const FigureColumns<Number>& figures) override {
     enqueue_europeans(this->stage().template put<Number>(options), figures, this->stream().get());
   }
@@ -145,7 +145,7 @@ class DeviceTrees final : public StagedValuer<double> {
     search_tree_vols(*this, options, prices, vols);
   }
 
- private:
+ protected:
   void enqueue(std::span<const Option> options, const FigureColumns<double>& figures) override {
     TreeMix mix;
     for (const Option& option : options) mix.add(option.style, option.steps);

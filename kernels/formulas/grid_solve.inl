@@ -18,10 +18,10 @@ enum class Slot : std::uint8_t {
   pivot,  // this and the next two again, for that sweep
   lower,
   upper,
-  count = upper + 4,
 };
+inline constexpr std::size_t kSlots = static_cast<std::size_t>(Slot::upper) + 4;
 
-inline constexpr std::size_t kWorkNumbers = static_cast<std::size_t>(Slot::count) * kGridNodes;
+inline constexpr std::size_t kWorkNumbers = kSlots * kGridNodes;
 
 // One layer to solve, and where it goes.
 struct GridJob {
@@ -81,7 +81,7 @@ class GridSolver {
 
   STRIKEFLOW_INLINE double* place(Slot slot, std::size_t node, bool reversed = false) const {
     const std::size_t index = static_cast<std::size_t>(slot) + (reversed ? 3 : 0);
-    return work_ + (node * static_cast<std::size_t>(Slot::count) + index) * stride_;
+    return work_ + (node * kSlots + index) * stride_;
   }
   STRIKEFLOW_INLINE Real get(Slot slot, std::size_t node, bool reversed = false) const {
     return load<Real>(place(slot, node, reversed));

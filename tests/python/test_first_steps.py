@@ -8,8 +8,9 @@ import signal
 import subprocess
 
 import pytest
-import strikeflow
 from programs import PACKAGE, PATIENCE, blocks, eventually, until
+
+import strikeflow
 
 ROOT = PACKAGE.parent
 

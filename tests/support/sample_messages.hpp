@@ -31,6 +31,7 @@ inline BookMessage book(std::string_view symbol = "ESH4") {
 
 // A column that lasts for good.
 template <class Value, Value... kValues>
+// NOLINTNEXTLINE(modernize-avoid-c-style-cast): clang takes an enumerator here for a cast.
 inline constexpr std::array<Value, sizeof...(kValues)> kColumn{kValues...};
 
 inline ExpiryFields expiry(std::string_view symbol = "ESH4", UnixNanos time = kExpiry) {

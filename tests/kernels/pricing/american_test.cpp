@@ -87,7 +87,8 @@ TEST_CASE("An American price rises with the vol and is convex in the strike") {
   const auto lower = moved(-0.1);
   const auto higher = moved(0.1);
   const auto wilder = prices_of(changed(options, [](Option& o) { o.vol *= 1.05; }));
-  WorstError falls, bends;
+  WorstError falls;
+  WorstError bends;
   for (std::size_t at = 0; at < options.size(); ++at) {
     const double scale = price_scale(options[at]);
     falls.add(std::max(0.0, found[at] - wilder[at]) / scale, options[at]);
@@ -141,10 +142,9 @@ TEST_CASE("American Greeks are differences of prices and of each other") {
     const Option& option = options[at];
     if ((lower[at].gamma == 0) != (higher[at].gamma == 0)) continue;  // astride the boundary
     const double difference = sign * (higher[at].*of - lower[at].*of) / (2e-4 * unit(option));
-    const double size = of == &Valuation::delta   ? 1
-                        : of == &Valuation::vega  ? spread(option) / option.vol
-                        : of == &Valuation::theta ? spread(option) / option.years
-                                                  : spread(option);
+    double size = of == &Valuation::delta ? 1 : spread(option);
+    if (of == &Valuation::vega) size /= option.vol;
+    if (of == &Valuation::theta) size /= option.years;
     worst.add((found[at].*is - difference) / (std::abs(difference) + 0.02 * size / unit(option)),
               option);
   }
@@ -256,10 +256,8 @@ TEST_CASE("An American option at the limits of valid input has a price within it
     INFO(describe(option));
     REQUIRE(found[at].status == PriceStatus::ok);
     REQUIRE(found[at].price >= exercise_value(option) - 1e-11 * price_scale(option));
-    const double most = option.model == Model::bachelier
-                            ? exercise_value(option) + strike_scale(option)
-                        : option.right == Right::put ? option.strike
-                                                     : option.underlying;
+    double most = option.right == Right::put ? option.strike : option.underlying;
+    if (option.model == Model::bachelier) most = exercise_value(option) + strike_scale(option);
     REQUIRE(found[at].price <= most * (1 + 2e-6));
   }
 }

@@ -52,7 +52,8 @@ TEST_CASE("With one dividend, prices are those of direct integration") {
   });
   const auto accurate = prices_of(options);
   const auto fast = prices_of(options, {.backend = Backend::cpu, .accuracy = Accuracy::fast});
-  WorstError worst, worst_fast;
+  WorstError worst;
+  WorstError worst_fast;
   for (std::size_t at = 0; at < options.size(); ++at) {
     const double wanted = integrated_price(options[at]);
     worst.add((accurate[at] - wanted) / options[at].strike, options[at]);
@@ -89,7 +90,8 @@ TEST_CASE("With dividends, parity holds, and American prices lie above European 
   const auto american_puts = prices_of(changed(puts, american));
   const auto wilder_puts =
       prices_of(changed(changed(puts, american), [](Option& o) { o.vol *= 1.05; }));
-  WorstError parity, order;
+  WorstError parity;
+  WorstError order;
   for (std::size_t at = 0; at < calls.size(); ++at) {
     const Option& option = calls[at];
     double spot = option.underlying;

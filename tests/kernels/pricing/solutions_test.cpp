@@ -37,6 +37,7 @@ void check_reading_is_pricers(const StripTerms& terms, const MarketPoint& solved
                      std::span{readings}.subspan(boundaries.size()));
 
   std::vector<Dividend> dividends;
+  dividends.reserve(terms.dividends.size());
   for (const auto& [before, amount] : terms.dividends)
     dividends.push_back({point.years - before, amount});
   auto places = plan.by_boundary;
