@@ -25,7 +25,7 @@ void end_silence(Core& core, SourceId source) {
   core.sources[source].silent = false;
   for (const auto& chain : core.chains) {
     for (const auto& [symbol, series] : chain->series) {
-      if (series->quote_source == source) set_quotes_silent(core, *series, false);
+      if (series->quote_source == source) hear_quotes_feed(core, *series);
     }
   }
 }

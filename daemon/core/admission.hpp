@@ -16,13 +16,21 @@ std::optional<Outcome> refuse_new_name(Core& core, SourceId source, const Record
 
 void end_silence(Core& core, SourceId source);
 
-inline Stamp number_record(Core& core, SourceId source, UnixNanos ts) {
+// Leaves the clocks alone.
+inline Stamp number_only(Core& core, SourceId source, UnixNanos ts) {
   ++core.event;
   if (core.sources[source].silent) [[unlikely]]
     end_silence(core, source);
-  if (ts == kNoTime) return {.event = core.event};
-  core.now = ts;
-  return {core.event, core.event, ts};
+  return ts == kNoTime ? Stamp{.event = core.event} : Stamp{core.event, core.event, ts};
+}
+
+inline void set_clocks(Core& core, SourceId source, UnixNanos ts) {
+  if (ts != kNoTime) core.now = core.sources[source].now = ts;
+}
+
+inline Stamp number_record(Core& core, SourceId source, UnixNanos ts) {
+  set_clocks(core, source, ts);
+  return number_only(core, source, ts);
 }
 
 }  // namespace strikeflow::core

@@ -30,12 +30,21 @@ struct Contract {
   Style style = Style::european;
 };
 
+// Only a current quote goes into a fit. Checkpoints hold these numbers.
+enum class Standing : std::uint8_t {
+  current = 0,
+  stale = 1,  // its feed has been silent since
+  held = 2,   // it came while the underlying's price was held, and the market may have moved on
+};
+
 struct Quote {
   double bid = kMissing, ask = kMissing;
   double underlying = kMissing;  // in force when it came, or the first after
   UnixNanos ts = kNoTime;
   SourceId source = 0;
-  bool stale = false;
+  Standing standing = Standing::current;
+
+  [[nodiscard]] bool is_stale() const { return standing == Standing::stale; }
 };
 
 // Contracts of one expiry as columns. It never changes, so other threads may read it.

@@ -39,7 +39,7 @@ void fields(auto& archive, Is<Contract> auto& contract) {
 }
 
 void fields(auto& archive, Is<Quote> auto& quote) {
-  archive(quote.bid, quote.ask, quote.underlying, quote.ts, quote.source, quote.stale);
+  archive(quote.bid, quote.ask, quote.underlying, quote.ts, quote.source, quote.standing);
 }
 
 void fields(auto& archive, Is<Slice> auto& slice) {
@@ -159,6 +159,7 @@ Checkpoint load_checkpoint(std::span<const std::byte> bytes) {
   Checkpoint checkpoint{.core = std::make_unique<Core>()};
   Core& core = *checkpoint.core;
   reader(checkpoint.numerics, core);
+  for (Source& source : core.sources) source.now = core.now;
   load_directory(reader, core);
   for (const ChainSpec& spec : core.market->chains) {
     Chain& chain = *core.chains.emplace_back(std::make_unique<Chain>());

@@ -42,8 +42,8 @@ void silence_quotes(Core& core, Series& series, SourceId source) {
   if (series.quote_source == source) set_quotes_silent(core, series, true);
   for (const auto& slice : series.slices) {
     for (Quote& quote : slice->quotes) {
-      if (quote.ts == kNoTime || quote.source != source || quote.stale) continue;
-      quote.stale = true;
+      if (quote.ts == kNoTime || quote.source != source || quote.is_stale()) continue;
+      quote.standing = Standing::stale;
       slice->quoted.event = core.event;
       core.touched.touch(series, core.event);
     }

@@ -19,6 +19,7 @@ namespace strikeflow::core {
 struct Source {
   std::string name;
   bool silent = false;
+  UnixNanos now = kNoTime;  // of its latest record; a checkpoint has Core::now in its place
 };
 
 struct Core {

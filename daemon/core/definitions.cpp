@@ -182,8 +182,10 @@ Outcome take_definition(Core& core, SourceId source, const DefinitionRecord& rec
   }
 
   const UnixNanos before = core.now;
-  const Stamp stamp = number_record(core, source, header.ts);
-  core.now = std::max(before, header.ts);  // A definition may be sent again long after.
+  const Stamp stamp = number_only(core, source, header.ts);
+  // A definition may be sent again long after, so it turns no clock back.
+  core.now = std::max(before, header.ts);
+  core.sources[source].now = std::max(core.sources[source].now, header.ts);
   purge_expired(core, std::min(before, header.ts), stamp);
   Instrument& instrument = core.directory.learn_definition(source, header);
   if (definition && record.underlying_id && !record.underlying.empty() &&

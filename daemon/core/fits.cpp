@@ -20,6 +20,16 @@ bool has_price_to_fit_at(const Series& series) {
          (!std::isnan(series.underlying.price) && !series.underlying.outdated);
 }
 
+// A fit that began before a silence may end after it.
+bool had_fresh_quote_by(const Series& series, UnixNanos time) {
+  const auto is_fresh = [&](const Quote& quote) {
+    return quote.ts != kNoTime && quote.ts <= time && !quote.is_stale();
+  };
+  return std::ranges::any_of(series.slices, [&](const auto& slice) {
+    return std::ranges::any_of(slice->quotes, is_fresh);
+  });
+}
+
 }  // namespace
 
 void schedule_fit(Core& core, Series& series, UnixNanos time) {
@@ -66,6 +76,7 @@ void reschedule_fits(Core& core) {
 void apply_fit(Core& core, Series& series, const Fit& fit) {
   series.fit_event = core.event;
   if (series.chain->by_parity()) {
+    if (series.quotes_silent) series.quotes_silent = !had_fresh_quote_by(series, fit.last_quote.ts);
     advance(series, fit.last_quote.ts);
     touch_series(core, series, merged({.event = core.event}, fit.last_quote));
   }

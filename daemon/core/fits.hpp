@@ -39,4 +39,10 @@ inline void set_quotes_silent(Core& core, Series& series, bool silent) {
   core.touched.touch(series, core.event);
 }
 
+// Its quotes' feed has spoken. A parity chain has only its old price until a fit gives it a new
+// one.
+inline void hear_quotes_feed(Core& core, Series& series) {
+  if (!series.chain->by_parity()) set_quotes_silent(core, series, false);
+}
+
 }  // namespace strikeflow::core

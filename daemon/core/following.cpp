@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "daemon/core/fits.hpp"
 #include "daemon/core/listing.hpp"
@@ -43,6 +44,19 @@ void take_print(Series& series, const Print& print) {
 
 double underlying_for_quotes(const Slice& slice) {
   return slice.series->underlying.outdated ? kMissing : underlying_of(slice);
+}
+
+// Close to its end an expiry often has too few quotes for a fit. Where parity gives a spot, and not
+// each expiry's own forward, the later ones have a newer price.
+double last_price(const Series& series, const Slice& expiring) {
+  if (!series.chain->by_parity() || series.chain->spec->model != Model::bsm) {
+    return underlying_of(expiring);
+  }
+  const auto fitted_at = [](const auto& slice) {
+    return slice->fit && !slice->fit->values.kept ? slice->fit_event : 0;
+  };
+  const auto live = std::span{series.slices}.subspan(series.expired);
+  return underlying_of(**std::ranges::max_element(live, {}, fitted_at));
 }
 
 }  // namespace
@@ -93,7 +107,7 @@ void advance(Series& series, UnixNanos time) {
        ++series.expired) {
     // A late record can bring a slice back to life, after the price has moved on.
     Slice& slice = *slices[series.expired];
-    if (series.underlying.from.ts < slice.expiry) slice.settlement = underlying_of(slice);
+    if (series.underlying.from.ts < slice.expiry) slice.settlement = last_price(series, slice);
   }
   // One record with a wild time must not end a chain for good.
   while (series.expired > 0 && slices[series.expired - 1]->expiry > time) --series.expired;
@@ -127,10 +141,11 @@ void take_quote(Core& core, const Instrument& contract, const Quote& quote) {
     Quote& kept = slice.quotes[row_of(seat, contract)];
     kept = quote;
     kept.underlying = underlying_for_quotes(slice);
+    if (series.underlying.held && !std::isnan(kept.underlying)) kept.standing = Standing::held;
 
     slice.quoted = series.quoted = stamp;
     series.quote_source = quote.source;
-    set_quotes_silent(core, series, false);
+    hear_quotes_feed(core, series);
     core.touched.touch(series, core.event);
     schedule_fit(core, series, quote.ts);
   }

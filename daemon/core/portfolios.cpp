@@ -125,6 +125,11 @@ void link_portfolio(Core& core, Portfolio& portfolio) {
   }
 }
 
+void keep_topic(Portfolio& portfolio, std::string_view underlying) {
+  std::vector<std::string>& former = portfolio.former_underlyings;
+  if (std::ranges::count(former, underlying) == 0) former.emplace_back(underlying);
+}
+
 }  // namespace
 
 void touch_holders(Core& core, std::string_view symbol, const Stamp& stamp) {
@@ -136,10 +141,15 @@ void touch_holders(Core& core, std::string_view symbol, const Stamp& stamp) {
 void warn_holders(Core& core, const Instrument& contract, const Stamp& stamp) {
   for (const auto& portfolio : core.portfolios) {
     if (!portfolio->positions.contains(contract.symbol)) continue;
-    const std::string_view underlying = first_seat(contract).slice->series->symbol;
-    std::vector<std::string>& former = portfolio->former_underlyings;
-    if (std::ranges::count(former, underlying) == 0) former.emplace_back(underlying);
+    keep_topic(*portfolio, first_seat(contract).slice->series->symbol);
     touch_portfolio(core, *portfolio, stamp);
+  }
+}
+
+void keep_risk_topics(Core& core) {
+  link_risks(core);
+  for (const auto& portfolio : core.portfolios) {
+    for (const auto& [symbol, risk] : portfolio->risks) keep_topic(*portfolio, symbol);
   }
 }
 

@@ -55,6 +55,8 @@ struct Portfolio : TopicGroup {
 void touch_holders(Core& core, std::string_view symbol, const Stamp& stamp);
 // The same, for a contract that is about to be unlisted.
 void warn_holders(Core& core, const Instrument& contract, const Stamp& stamp);
+// Before chains change: a topic that loses all its positions stays, to say so.
+void keep_risk_topics(Core& core);
 void touch_portfolio(Core& core, Portfolio& portfolio, const Stamp& stamp);
 
 // Brings every Portfolio::risks and Series::risks up to date. Put off until they are read, so that

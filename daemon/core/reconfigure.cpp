@@ -205,13 +205,16 @@ void reconfigure_portfolios(Core& core, bool chains_changed) {
 }  // namespace
 
 ParameterChange unchanged_between(const ChainSpec& before, const ChainSpec& after) {
-  if (before.model != after.model) return {};
+  const bool same_model = before.model == after.model;
+  const bool same_unit_of_vol =
+      (before.model == Model::bachelier) == (after.model == Model::bachelier);
   const ChainParameters& was = before.parameters;
   const ChainParameters& is = after.parameters;
   return {.sets_rate = was.rate == is.rate,
-          .sets_yield = was.yield == is.yield,
-          .sets_dividends = was.dividends == is.dividends,
-          .sets_vol = was.vol == is.vol && was.vol_from_surface == is.vol_from_surface};
+          .sets_yield = same_model && was.yield == is.yield,
+          .sets_dividends = same_model && was.dividends == is.dividends,
+          .sets_vol =
+              same_unit_of_vol && was.vol == is.vol && was.vol_from_surface == is.vol_from_surface};
 }
 
 void check_market(const Core& core, const Market& market) {
@@ -225,6 +228,8 @@ std::optional<BookOrigins> reconfigure(Core& core, std::shared_ptr<const Market>
   std::optional<std::vector<std::vector<Cover>>> covers;
   if (market->views != core.market->views) covers = plan_covers(core, *market);
 
+  // With no event of its own it holds from the start, and nothing has been published before it.
+  if (event > core.event && market->chains != core.market->chains) keep_risk_topics(core);
   core.event = event;
   const std::shared_ptr<const Market> before = std::exchange(core.market, std::move(market));
   for (const std::string& source : core.market->sources) ensure_source(core, source);

@@ -145,12 +145,13 @@ Outcome with_instrument(Core& core, SourceId source, const RecordHeader& header,
     if (const auto refusal = refuse_new_name(core, source, header, symbol)) return *refusal;
     instrument = &core.directory.learn(source, header, symbol);
   }
-  then(*instrument, number_record(core, source, header.ts));
+  then(*instrument, number_only(core, source, header.ts));
   return {.numbered = true};
 }
 
 Outcome take(Core& core, SourceId source, const PriceRecord& record) {
   return with_instrument(core, source, record.header, [&](Instrument& index, const Stamp& stamp) {
+    set_clocks(core, source, stamp.ts);
     const double level = std::isfinite(record.price) ? record.price : kMissing;
     const Print print{.index = level, .event = stamp.event, .ts = stamp.ts};
     Tape& tape = index.ensure_tape();
@@ -166,6 +167,7 @@ Outcome take(Core& core, SourceId source, const PriceRecord& record) {
 Outcome take(Core& core, SourceId source, const StatusRecord& record) {
   const std::uint16_t venue = record.header.publisher_id;
   return with_instrument(core, source, record.header, [&](Instrument& plain, const Stamp& stamp) {
+    set_clocks(core, source, stamp.ts);
     if (plain.is_contract() || (record.trading && !plain.tape)) return;
     std::vector<std::uint16_t>& halted = plain.ensure_tape().halted_venues;
     std::erase_if(halted, [&](std::uint16_t each) { return may_be_same_venue(each, venue); });
@@ -186,11 +188,7 @@ Outcome take(Core& core, SourceId source, const StatusRecord& record) {
 
 Outcome take(Core& core, SourceId source, const MappingRecord& record) {
   // A mapping's time is when the gateway sent it, which is not the feed's.
-  const UnixNanos now = core.now;
-  const Outcome outcome =
-      with_instrument(core, source, record.header, [](const Instrument&, const Stamp&) {});
-  core.now = now;
-  return outcome;
+  return with_instrument(core, source, record.header, [](const Instrument&, const Stamp&) {});
 }
 
 Outcome take(Core& core, SourceId source, const DefinitionRecord& record) {

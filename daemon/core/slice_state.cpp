@@ -61,6 +61,8 @@ SliceState state_of(const Slice& slice, const ChainParameters& parameters, const
   point.yield = on_spot ? parameters.yield.value_or(fit != nullptr ? fit->values.yield : 0) : 0;
   if (!by_parity) {
     point.underlying = series.underlying.price;
+  } else if (time >= slice.expiry && !std::isnan(slice.settlement)) {
+    point.underlying = slice.settlement;
   } else if (fit != nullptr) {
     point.underlying = fit->values.underlying;
   }

@@ -42,10 +42,17 @@ SliceState state_of(const Slice& slice, const ChainParameters& parameters, const
 // The price of the underlying itself; with parity, that of the nearest expiry to have one.
 double price_of(const Series& series);
 
+// By the feed that prices the series, once one has: feeds need not share a clock.
+inline UnixNanos feed_time(const Core& core, const Series& series) {
+  const Tape* tape = series.tape;
+  if (tape != nullptr && tape->latest.event != 0) return core.sources[tape->source].now;
+  return series.quoted.event != 0 ? core.sources[series.quote_source].now : core.now;
+}
+
 // Whether `keep_expired` has run out.
 inline bool has_ended(const Core& core, const Slice& slice) {
-  return core.now > slice.expiry &&
-         core.now - slice.expiry > slice.series->chain->spec->keep_expired;
+  const UnixNanos now = feed_time(core, *slice.series);
+  return now > slice.expiry && now - slice.expiry > slice.series->chain->spec->keep_expired;
 }
 
 inline Stamp chain_stamp(const Slice& slice) { return merged(slice.series->ticked, slice.priced); }

@@ -40,7 +40,8 @@ surface::ExpiryQuotes FitJob::quotes_of(const Expiry& expiry, UnixNanos& last_qu
   const std::size_t paid = core::dividends_paid(*parameters_, now);
   for (std::size_t row = 0; row < expiry.quote_count; ++row) {
     const core::Quote& quote = quotes_[expiry.first_quote + row];
-    if (quote.stale || (std::isnan(quote.bid) && std::isnan(quote.ask))) continue;
+    if (quote.standing != core::Standing::current) continue;
+    if (std::isnan(quote.bid) && std::isnan(quote.ask)) continue;
     if (underlying_ && std::isnan(quote.underlying)) continue;
     // From before an ex-date, it is the price of another claim.
     if (core::dividends_paid(*parameters_, quote.ts) != paid) continue;

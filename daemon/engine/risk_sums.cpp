@@ -32,9 +32,7 @@ RiskMessage RiskSums::add_up(const Frame& frame, const RiskItem& item) {
   sums_.pnl = pnl_;
   sums_.unpriced = {unpriced_offsets_, unpriced_bytes_};
   if (sums_.unpriced.size() == 0) return sums_;
-  const bool only_waits =
-      item.status == TopicStatus::waiting && priced_ == 0 && holdings.unlisted.empty();
-  if (!only_waits) sums_.status = TopicStatus::partial;
+  sums_.status = TopicStatus::partial;
   if (priced_ == 0) {
     sums_.value = sums_.delta = sums_.gamma = sums_.vega = sums_.theta = sums_.rho = core::kMissing;
     std::ranges::fill(pnl_, core::kMissing);

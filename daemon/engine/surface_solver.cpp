@@ -21,12 +21,12 @@ bool same_bits(double left, double right) {
 
 bool same_inputs(const core::Quote& left, const core::Quote& right) {
   return left.ts == right.ts && same_bits(left.bid, right.bid) && same_bits(left.ask, right.ask) &&
-         same_bits(left.underlying, right.underlying) && left.stale == right.stale;
+         same_bits(left.underlying, right.underlying) && left.standing == right.standing;
 }
 
 IvStatus mid_status(const core::Quote& quote, const ImpliedVol& mid, const SurfaceItem& item) {
   if (item.state.expired || quote.ts >= item.terms.listing->expiry) return IvStatus::expired;
-  if (quote.stale) return IvStatus::stale;
+  if (quote.is_stale()) return IvStatus::stale;
   if (std::isnan(quote.bid) || std::isnan(quote.ask)) return IvStatus::no_quote;
   if (quote.bid > quote.ask) return IvStatus::crossed;
   if (std::isnan(quote.underlying) && item.state.status == TopicStatus::stale) {
@@ -142,7 +142,7 @@ void SurfaceSolver::ask_for(const SurfaceItem& item, std::size_t row, const core
                             std::array<ImpliedVol, 3>& vols) {
   const core::Listing& listing = *item.terms.listing;
   vols.fill(kUnsolved);
-  if (quote.stale || std::isnan(quote.underlying) || quote.ts >= listing.expiry) return;
+  if (quote.is_stale() || std::isnan(quote.underlying) || quote.ts >= listing.expiry) return;
 
   const std::size_t first_dividend = dividends_.size();
   append_dividends(*item.terms.parameters, quote.ts, listing.expiry, dividends_);

@@ -41,6 +41,9 @@ TEST_CASE_METHOD(Replaying, "A position that cannot be priced is named, and neve
             .contains(R"({"status":"partial","value":null,"pnl":[[null,null],[null,null]],
                           "unpriced":["ESH4 2024-03-15 C4800","UNKNOWN"]})"));
   CHECK(last("risk/", book_line("ESH4", 0, 4800), kDesk)["unpriced"].size() == 2);
+  files.write("positions.csv", "symbol,quantity\nESH4,1\n");
+  CHECK(last("risk/", quote_line("ESH4", 0, 4800, kNone), config)
+            .contains(R"({"status":"partial","value":null,"unpriced":["ESH4"]})"));
 }
 
 TEST_CASE_METHOD(Replaying,

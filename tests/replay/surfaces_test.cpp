@@ -93,4 +93,37 @@ TEST_CASE_METHOD(Replaying, "A quote from the future does not put off the fits a
   check_follows_smile(chains[1]["options"], "vol");
 }
 
+TEST_CASE_METHOD(Replaying, "Quotes that come while the underlying is held stay out of the fit") {
+  const std::string config =
+      grid_chain("vol = 0.2\nyield = 'implied'\n", "{from = 4400, to = 5200, step = 50}");
+  const double growth = std::exp(0.03 * kGridYears);
+  const std::string auction = book_line("ESH4", 0, 4800) + smile_lines(0, 4800 * growth) +
+                              quote_line("ESH4", 1, 4850, 4846) + smile_lines(1, 4848 * growth) +
+                              book_line("ESH4", 2, 4848);
+  const Json kept = last("surface/", auction, config);
+  CHECK(is_near(kept["yield"], 0.02, 1e-5));
+  CHECK(kept["fit"]["age"].number() == 2);
+  CHECK(kept["options"]["quote_underlying"][0].number() == 4800);
+
+  const Json requoted = last("surface/", auction + smile_lines(3, 4848 * growth), config);
+  CHECK(is_near(requoted["yield"], 0.02, 1e-5));
+  CHECK(requoted["fit"]["age"].number() == 0);
+}
+
+TEST_CASE_METHOD(Replaying, "Under parity an expiry with no fit settles at the others' spot") {
+  const std::string config =
+      "[[chain]]\nname = 'ES'\nunderlying = 'ESH4'\nprice_from = 'parity'\nvol = 0.2\n"
+      "rate = 0.05\nyield = 0.05\nstrikes = {from = 4400, to = 5200, step = 50}\n"
+      "expiries = ['2024-01-02T14:31:00Z', '2024-03-15T13:30:00Z']\n";
+  const std::string early_quotes = GENERATE(
+      std::string{}, quote_line("ESH4 2024-01-02 C4800", 0, 1, 2) +
+                         quote_line("ESH4 2024-01-02 P4800", 0, 1, 2) + smile_lines(0, 4800) +
+                         quote_line("ESH4 2024-01-02 P4800", 40, kNone, kNone));
+  const Json chain = last("chain/ES/ESH4/2024-01-02",
+                          early_quotes + smile_lines(50, 4830) + smile_lines(70, 4900), config);
+  CHECK(is_near(chain["underlying"], 4830, 0.01));
+  CHECK(chain["options"]["status"][16].text() == "expired");
+  CHECK(is_near(chain["options"]["price"][16], 30, 0.01));
+}
+
 }  // namespace strikeflow::testing

@@ -117,4 +117,39 @@ TEST_CASE("A preloaded book goes stale when its feed never speaks") {
   CHECK(daemon.metric("strikeflow_feed_stale") == 1);
 }
 
+TEST_CASE("A feed whose clock is past an expiry does not end another feed's chain") {
+  const ScratchDirectory other;
+  const std::string address = "ipc://" + (other.path() / "ahead").string();
+  RunningDaemon daemon{
+      {.tables = fmt::format("[[feed]]\nname = 'ahead'\nbind = '{}'\n", address) + grid_chain()}};
+  daemon.start();
+  tick(daemon, 0, 4800);
+  Peer ahead{Peer::Role::connecting_publisher, address};
+  ahead.receive();  // its subscription
+  ahead.send({book_line("X", kSecondsPerYear, 1)});
+  daemon.out().until(R"({"symbol":"X"})");
+  CHECK(snapshot_of(daemon, "chain/").size() == 1);
+  daemon.feed().publish(book_line("Y", kSecondsPerYear, 1));
+  daemon.out().until(R"({"symbol":"Y"})");
+  CHECK(snapshot_of(daemon, "chain/").empty());
+}
+
+TEST_CASE("After a restart a parity chain is stale until new quotes have been fitted") {
+  RunningDaemon daemon{
+      {.tables = fitted_chain("model = 'black76'\nprice_from = 'parity'\nfit_every = '20ms'\n") +
+                 std::string{kJournalTable}}};
+  daemon.start();
+  daemon.feed().publish(smile_lines(0, 4800));
+  daemon.out().until(R"({"type":"chain","status":"ok"})");
+  REQUIRE(daemon.stop(SIGTERM) == 0);
+
+  daemon.start();
+  daemon.feed().publish(book_line("OTHER", 60, 1));
+  daemon.out().until(R"({"symbol":"OTHER"})");
+  CHECK(snapshot_of(daemon, "chain/").at(0)["status"].text() == "stale");
+  daemon.feed().publish(smile_lines(61, 4820));
+  const Json chain = daemon.out().until(R"({"type":"chain","status":"ok"})");
+  CHECK(std::abs(chain["underlying"].number() - 4820) < 0.01);
+}
+
 }  // namespace strikeflow::testing
