@@ -86,7 +86,8 @@ bool gather_levels(dom::element list, Fields& fields) {
 struct ObjectShape {
   bool has_sides = false;   // bids or asks, as a plain book has
   bool has_header = false;  // hd, as the vendor's own JSON has
-  std::string_view fault;
+  std::string_view side_fault;
+  std::string_view vendor_fault;  // a plain record may use the vendor's keys as it likes
 };
 
 ObjectShape gather_object(dom::object object, Fields& fields) {
@@ -98,16 +99,16 @@ ObjectShape gather_object(dom::object object, Fields& fields) {
     } else if (key == "bids") {
       shape.has_sides = true;
       if (!gather_side(element, Field::bid_px, Field::bid_sz, fields))
-        shape.fault = "bids is not a list of [price, size]";
+        shape.side_fault = "bids is not a list of [price, size]";
     } else if (key == "asks") {
       shape.has_sides = true;
       if (!gather_side(element, Field::ask_px, Field::ask_sz, fields))
-        shape.fault = "asks is not a list of [price, size]";
+        shape.side_fault = "asks is not a list of [price, size]";
     } else if (key == "hd") {
       shape.has_header = true;
-      if (!gather_header(element, fields)) shape.fault = "hd is not an object";
+      if (!gather_header(element, fields)) shape.vendor_fault = "hd is not an object";
     } else if (key == "levels" && !gather_levels(element, fields)) {
-      shape.fault = "levels is not a list of objects";
+      shape.vendor_fault = "levels is not a list of objects";
     }
   }
   return shape;
@@ -267,8 +268,13 @@ const Record* JsonReader::read_scanned_object() {
 
 const Record* JsonReader::decode_document() {
   const ObjectShape shape = gather_object(document_->object(), fields());
-  if (!shape.fault.empty()) return reject(RejectReason::bad_field, "{}", shape.fault);
+  if (!shape.side_fault.empty()) return reject(RejectReason::bad_field, "{}", shape.side_fault);
   if (shape.has_sides) return plain_book();
+  // None of the vendor's records has a `ts`, and each has an rtype.
+  if (fields().has(Field::ts) && fields().has(Field::price) && !fields().has(Field::rtype)) {
+    return plain_price();
+  }
+  if (!shape.vendor_fault.empty()) return reject(RejectReason::bad_field, "{}", shape.vendor_fault);
   if (shape.has_header || fields().has(Field::ts_recv) || fields().has(Field::ts_event) ||
       fields().has(Field::rtype)) {
     return vendor_record({.vendors_own = shape.has_header});

@@ -44,6 +44,7 @@ TEST_CASE("A plain book reads the same however it is spelled and laid out") {
                                   Edits{{"\"2024-01-02T12:00:00Z\"", "1.7041968e9"}},
                                   Edits{{"4800.25,12", R"("4800.25","12",3)"}},
                                   Edits{{"\"ES\"", R"("\u0045S","note":{"a":"}\""})"}},
+                                  Edits{{"\"ES\"", R"("ES","levels":10,"hd":1)"}},
                                   Edits{{",\"", ",\r\n  \""}, {"{", " {\n"}}));
   const std::string two = GENERATE_COPY(
       text + '\n' + text, "\xEF\xBB\xBF\r\n" + text + "\r\n \n" + text + '\n', text + text,
@@ -52,6 +53,13 @@ TEST_CASE("A plain book reads the same however it is spelled and laid out") {
   CAPTURE(two);
   CHECK(decode_payload(two) == Lines(2, kPlainBookRead));
   CHECK(decode_file(two) == Lines(2, kPlainBookRead));
+}
+
+TEST_CASE("A plain price may carry keys that the vendor's records have") {
+  const Lines plain = decode_payload(R"({"symbol":"SPX","ts":1704196800,"price":5})");
+  REQUIRE_THAT(plain.at(0), Catch::StartsWith("price SPX"));
+  CHECK(decode_payload(R"({"symbol":"SPX","ts":1704196800,"price":5,"ts_event":1,"levels":0})") ==
+        plain);
 }
 
 TEST_CASE("A plain book may have missing values, fractions, one side, and more than ten levels") {
@@ -132,11 +140,12 @@ TEST_CASE("The vendor's JSON reads the same raw and pretty, by the short way and
                      {"6000000000\"", "6.000000000\""},
                      {"\"9223372036854775807\"", "null"}}));
   BookRecord book{};
-  REQUIRE(decode::read_vendor_json_book(text + "\n", book) == text.size());
+  const std::string line = text + '\n';  // The record's symbol points into it.
+  REQUIRE(decode::read_vendor_json_book(line, book) == text.size());
   CHECK(record_text(book) == kVendorBookRead);
   const std::string spaced = edited(text, {{"\":", "\": "}});
   REQUIRE(decode::read_vendor_json_book(spaced, book) == 0);
-  CHECK(decode_payload(text + '\n' + spaced) == Lines(2, kVendorBookRead));
+  CHECK(decode_payload(line + spaced) == Lines(2, kVendorBookRead));
   for (std::size_t size = 1; size < text.size(); ++size) {
     const Lines lines = decode_payload(text.substr(0, size));
     REQUIRE(lines.size() == 1);
