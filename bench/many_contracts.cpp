@@ -48,7 +48,8 @@ class TickedMarket {
 
     const RigClock::time_point start = RigClock::now();
     engine_.apply(0, record);
-    composer_.add_touched(frame_, everything_, engine_.core().event);
+    composer_.begin_round();
+    composer_.add_touched(frame_, everything_);
     ticker_->submit(frame_.results.get());
     ticker_->wait();
     const double seconds = seconds_since(start);

@@ -119,6 +119,8 @@ class Ticker {
  public:
   virtual ~Ticker() = default;
 
+  [[nodiscard]] virtual Backend backend() const = 0;
+
   // Works at low priority, beside the ticks, and returns once the strip is ready.
   virtual std::shared_ptr<const Strip> prepare(const StripTerms& terms,
                                                const MarketPoint& point) = 0;

@@ -20,10 +20,12 @@ void DaemonAddress::add_arguments(std::vector<Argument>& arguments) {
 }
 
 EndpointSettings DaemonAddress::publish() const {
-  return as_given(load_settings(source_).publish.endpoint);
+  return as_given(load_connections(source_).publish.endpoint);
 }
 
-EndpointSettings DaemonAddress::control() const { return as_given(load_settings(source_).control); }
+EndpointSettings DaemonAddress::control() const {
+  return as_given(load_connections(source_).control);
+}
 
 EndpointSettings DaemonAddress::as_given(const EndpointSettings& bound) const {
   if (secret_key_file_.empty() != server_key_file_.empty()) {

@@ -56,6 +56,7 @@ class TopicGroup {
   TopicGroup* previous_ = this;
   TopicGroup* next_ = this;
   std::uint64_t sent_up_to_ = 0;
+  std::uint32_t round_ = 0;
   Kind kind_;
 };
 
@@ -67,13 +68,16 @@ class TouchQueue {
   void touch(TopicGroup& group, std::uint64_t event) {
     if (group.next_ != &group) return;
     group.sent_up_to_ = event - 1;
+    group.round_ = filling_round_;
     group.previous_ = ends_.previous_;
     group.next_ = &ends_;
     ends_.previous_->next_ = &group;
     ends_.previous_ = &group;
   }
 
-  [[nodiscard]] TopicGroup& front() const { return *ends_.next_; }
+  // What is here now is due. What is touched from now on waits for the next round.
+  void begin_round() { ++filling_round_; }
+  [[nodiscard]] bool has_due() const { return !empty() && ends_.next_->round_ != filling_round_; }
 
   TopicGroup& pop() {
     TopicGroup& group = *std::exchange(ends_.next_, ends_.next_->next_);
@@ -96,6 +100,7 @@ class TouchQueue {
 
  private:
   TopicGroup ends_{TopicGroup::Kind::none};
+  std::uint32_t filling_round_ = 0;
 };
 
 }  // namespace strikeflow::core

@@ -10,11 +10,7 @@
 namespace strikeflow::engine {
 namespace {
 
-// A frame takes no more groups once it has this many values, so that none holds up the next for
-// long.
-constexpr std::uint64_t kFrameOptions = 65'536;
-constexpr std::uint64_t kOptionsPerBook = 16;
-
+constexpr std::uint64_t kValuesPerBook = 16;
 constexpr std::size_t kPathBytes = 2048;
 
 bool is_owed(const std::shared_ptr<StripCache>& cache) { return cache && cache->owed; }
@@ -35,10 +31,10 @@ Composer::Composer(Engine& engine, Strips strips)
   path_.reserve(kPathBytes);
 }
 
-bool Composer::add_touched(Frame& frame, const Interest& interest, std::uint64_t event) {
+bool Composer::add_touched(Frame& frame, const Interest& interest) {
   begin(frame);
   core::TouchQueue& touched = core_->touched;
-  while (!touched.empty() && touched.front().sent_up_to() <= event) {
+  while (touched.has_due()) {
     if (!has_room()) return false;
     core::TopicGroup& group = touched.pop();
     add_group(group, {interest, group.sent_up_to()});
@@ -56,16 +52,23 @@ bool Composer::add_owed(Frame& frame, const Interest& interest) {
 }
 
 void Composer::add_swept(Frame& frame, Sweep& sweep) {
-  begin(frame);
+  begin(frame, sweep.frame_values);
+  // A reload may have moved any chain or portfolio.
+  if (std::exchange(sweep.market, core_->market.get()) != core_->market.get()) {
+    sweep.chain = sweep.portfolio = 0;
+    sweep.symbol.clear();
+  }
+  const Selection selection{.interest = sweep.interest, .up_to = sweep.up_to};
   if (!sweep.interest.within("book/").any()) sweep.tape = core_->tapes.size();
   for (; sweep.tape < core_->tapes.size(); ++sweep.tape) {
     if (!has_room()) return;
-    add_books(*core_->tapes[sweep.tape], {sweep.interest});
+    add_books(*core_->tapes[sweep.tape], selection);
+    ++groups_swept_;
   }
-  sweep.finished = sweep_chains(sweep) && sweep_portfolios(sweep);
+  sweep.finished = sweep_chains(sweep, selection) && sweep_portfolios(sweep, selection);
 }
 
-bool Composer::sweep_chains(Sweep& sweep) {
+bool Composer::sweep_chains(Sweep& sweep, const Selection& selection) {
   for (; sweep.chain < core_->chains.size(); ++sweep.chain, sweep.symbol.clear()) {
     const auto& all = core_->chains[sweep.chain]->series;
     for (auto next = all.lower_bound(sweep.symbol); next != all.end(); ++next) {
@@ -73,13 +76,14 @@ bool Composer::sweep_chains(Sweep& sweep) {
       if (!has_room()) return false;
       sweep.blocked = !is_ready(*next->second, sweep.interest);
       if (sweep.blocked) return false;
-      add_series(*next->second, {sweep.interest});
+      add_series(*next->second, selection);
+      ++groups_swept_;
     }
   }
   return true;
 }
 
-bool Composer::sweep_portfolios(Sweep& sweep) {
+bool Composer::sweep_portfolios(Sweep& sweep, const Selection& selection) {
   for (; sweep.portfolio < core_->portfolios.size(); ++sweep.portfolio, sweep.symbol.clear()) {
     auto& all = core_->portfolios[sweep.portfolio]->risks;
     for (auto next = all.lower_bound(sweep.symbol); next != all.end(); ++next) {
@@ -88,13 +92,13 @@ bool Composer::sweep_portfolios(Sweep& sweep) {
       if (!has_room()) return false;
       sweep.blocked = !is_ready(next->second);
       if (sweep.blocked) return false;
-      add_risk(next->second, {sweep.interest});
+      add_risk(next->second, selection);
     }
   }
   return true;
 }
 
-void Composer::begin(Frame& frame) {
+void Composer::begin(Frame& frame, std::uint64_t values) {
   core::link_risks(*core_);
   // So that a tick of a shape not seen before seldom has to allocate.
   constexpr std::size_t kUsualItemsMax = 256;
@@ -104,13 +108,15 @@ void Composer::begin(Frame& frame) {
   frame_ = &frame;
   frame.market = core_->market;
   ++frame_number_;
+  values_max_ = values;
   books_read_ = 0;
+  groups_swept_ = 0;
 }
 
 bool Composer::has_room() const {
-  return frame_->options_priced + frame_->quotes.size() +
-             kOptionsPerBook * (books_read_ + frame_->chains.size()) <
-         kFrameOptions;
+  return frame_->options_priced + frame_->quotes.size() + groups_swept_ +
+             kValuesPerBook * (books_read_ + frame_->chains.size()) <
+         values_max_;
 }
 
 void Composer::add_group(core::TopicGroup& group, const Selection& selection) {

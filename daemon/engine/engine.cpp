@@ -14,9 +14,15 @@
 namespace strikeflow::engine {
 namespace {
 
-// What one CPU core replays in about a second, counting each book that a snapshot updates.
-constexpr std::uint64_t kUpdatesPerCheckpoint = 40'000'000;
-constexpr std::uint64_t kUpdatesPerEvent = 10;
+// What recovery would have to do, in units of one book's update on a GPU. A checkpoint is due after
+// about a second of it.
+constexpr std::uint64_t kWorkPerBookOnCpu = 128;
+constexpr std::uint64_t kWorkPerEvent = 10 * kWorkPerBookOnCpu;
+constexpr std::uint64_t kWorkPerCheckpoint = 40'000'000 * kWorkPerBookOnCpu;
+
+std::uint64_t work_per_book(const kernels::Ticker& ticker) {
+  return ticker.backend() == Backend::cuda ? 1 : kWorkPerBookOnCpu;
+}
 
 // Room for the longest record, so that journalling one allocates nothing.
 constexpr std::size_t kEntryBytes = 4096;
@@ -24,12 +30,15 @@ constexpr std::size_t kEntryBytes = 4096;
 }  // namespace
 
 Engine::Engine(kernels::Ticker& ticker, std::shared_ptr<const Market> market)
-    : ticker_{&ticker}, core_{core::make_core(std::move(market))}, entry_(kEntryBytes) {
+    : ticker_{&ticker},
+      core_{core::make_core(std::move(market))},
+      entry_(kEntryBytes),
+      work_per_book_{work_per_book(ticker)} {
   ticker.replace_books({});
 }
 
 Engine::Engine(kernels::Ticker& ticker, std::span<const std::byte> checkpoint)
-    : ticker_{&ticker}, entry_(kEntryBytes) {
+    : ticker_{&ticker}, entry_(kEntryBytes), work_per_book_{work_per_book(ticker)} {
   core::Checkpoint loaded = core::load_checkpoint(checkpoint);
   if (loaded.numerics != kernels::kNumericsVersion) {
     log::warning(
@@ -47,7 +56,7 @@ core::Outcome Engine::apply(core::SourceId source, const Record& record) {
   if (outcome.numbered && journal_ != nullptr) {
     core::encode(source, record, entry_);
     journal_->append(core_->event, entry_);
-    updates_since_checkpoint_ += kUpdatesPerEvent;
+    work_since_checkpoint_ += kWorkPerEvent;
   }
   return outcome;
 }
@@ -72,7 +81,7 @@ void Engine::apply_journalled(const core::Change& change) {
   if (const auto origins = core::apply(*core_, change)) move_books(*origins);
   // Rebuilding chains is slow, and recovery should not have to do it again.
   if (std::holds_alternative<core::Reconfiguration>(change)) {
-    updates_since_checkpoint_ = kUpdatesPerCheckpoint;
+    work_since_checkpoint_ = kWorkPerCheckpoint;
   }
 }
 
@@ -98,14 +107,15 @@ void Engine::suppose(std::shared_ptr<const Market> market) {
 
 void Engine::checkpoint_if_due() {
   if (journal_ == nullptr || journal_->failed()) return;
-  if (journal_->wants_checkpoint() || updates_since_checkpoint_ >= kUpdatesPerCheckpoint) {
+  const bool recovers_slowly = work_since_checkpoint_ >= kWorkPerCheckpoint;
+  if (journal_->wants_checkpoint() || (recovers_slowly && !journal_->is_writing_checkpoint())) {
     journal_->start_segment(checkpoint());
   }
 }
 
 std::vector<std::byte> Engine::checkpoint() {
   submit_snapshots();
-  updates_since_checkpoint_ = 0;
+  work_since_checkpoint_ = 0;
   return core::save_checkpoint(*core_, ticker_->copy_books());
 }
 
@@ -128,8 +138,10 @@ void Engine::add_snapshot(const core::Outcome& outcome, const BookRecord& record
   snapshot.ladder.ask_sz = record.levels.ask_sz;
   snapshot.trade_price = record.trade_price;
   snapshot.trade_size = record.trade_size;
-  updates_since_checkpoint_ += tape.covers.size();
-  if (batch.size == batch.best_size) submit_snapshots();
+  work_since_checkpoint_ += work_per_book_ * tape.covers.size();
+  if (batch.size < batch.best_size) return;
+  submit_snapshots();
+  ++full_slots_;
 }
 
 void Engine::submit_snapshots() {

@@ -27,6 +27,9 @@ class Engine {
   [[nodiscard]] core::Core& core() const { return *core_; }
   [[nodiscard]] kernels::Ticker& ticker() const { return *ticker_; }
 
+  // How many batches it has had to send by itself, with no room for another snapshot.
+  [[nodiscard]] std::uint64_t full_slots() const { return full_slots_; }
+
   core::Outcome apply(core::SourceId source, const Record& record);
 
   // Throws UsageError, with nothing changed, if the core refuses it.
@@ -58,7 +61,9 @@ class Engine {
   std::unique_ptr<core::Core> core_;
   JournalWriter* journal_ = nullptr;
   std::vector<std::byte> entry_;
-  std::uint64_t updates_since_checkpoint_ = 0;
+  std::uint64_t full_slots_ = 0;
+  std::uint64_t work_per_book_;
+  std::uint64_t work_since_checkpoint_ = 0;
 };
 
 }  // namespace strikeflow::engine

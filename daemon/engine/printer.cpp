@@ -21,7 +21,8 @@ Printer::Printer(Engine& engine, Backend backend, Interest interest)
 
 void Printer::print_touched(const MessageSink& sink) {
   while (!engine_->core().touched.empty()) {
-    composer_.add_touched(frame_, interest_, engine_->core().event);
+    composer_.begin_round();
+    composer_.add_touched(frame_, interest_);
     print_frame(sink);
   }
 }

@@ -99,9 +99,13 @@ void JournalWriter::write(std::span<const std::byte> bytes) noexcept {
   }
 }
 
+bool JournalWriter::is_writing_checkpoint() const noexcept {
+  return keeper_->is_writing_checkpoint();
+}
+
 bool JournalWriter::wants_checkpoint() const noexcept {
   return offset_ + buffered_ - entries_offset_ >= settings_.segment_bytes &&
-         !keeper_->is_writing_checkpoint() && !failed();
+         !is_writing_checkpoint() && !failed();
 }
 
 // Entries go on at once, past a hole that the keeper fills with the checkpoint.

@@ -36,12 +36,13 @@ class JournalWriter {
   // Cuts and logs a torn tail, and starts a segment. `reader` has been read to its end.
   void resume(const JournalReader& reader, std::vector<std::byte> checkpoint);
 
-  // For the one thread that appends. The first three take no lock and allocate nothing.
+  // For the one thread that appends. The first four take no lock and allocate nothing.
 
   // `event` is one above the last.
   void append(std::uint64_t event, std::span<const std::byte> bytes) noexcept;
   // Hands what was appended to the kernel, where it outlives the process.
   void flush() noexcept;
+  [[nodiscard]] bool is_writing_checkpoint() const noexcept;
   // The segment is full, and the last checkpoint has been written.
   [[nodiscard]] bool wants_checkpoint() const noexcept;
   // `checkpoint` is the state after the last event appended. Another thread writes it; this call

@@ -23,6 +23,19 @@ constexpr std::size_t kReplyMebibytesMax = 512;
 constexpr auto kOperations =
     name_list("status", "snapshot", "set", "position", "reload", "explain");
 
+void warn_of_tables_left_alone(const Settings& running, const Settings& read) {
+  const auto compare = [&](std::string_view table, auto member) {
+    if (running.*member == read.*member) return;
+    log::warning("{} has changed, and that takes effect only at a restart", table);
+  };
+  compare("[engine]", &Settings::engine);
+  compare("[[feed]]", &Settings::feeds);
+  compare("[publish]", &Settings::publish);
+  compare("[control]", &Settings::control);
+  compare("[metrics]", &Settings::metrics_listen);
+  compare("[journal]", &Settings::journal);
+}
+
 }  // namespace
 
 Control::Control(Shared& shared, Socket socket, HotLoop& hot, const StatusBoard& board,
@@ -152,7 +165,9 @@ std::uint64_t Control::set_position(const Request& request) {
 std::uint64_t Control::reload() {
   std::shared_ptr<const Market> market;
   try {
-    market = load_settings(source_).market;
+    const Settings read = load_settings(source_);
+    warn_of_tables_left_alone(shared_->settings, read);
+    market = read.market;
   } catch (const std::runtime_error& error) {
     throw UsageError{error.what()};  // No file that cannot be read may end the daemon.
   }

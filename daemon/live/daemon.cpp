@@ -8,6 +8,7 @@
 #include "daemon/live/control.hpp"
 #include "daemon/live/crew.hpp"
 #include "daemon/live/publisher.hpp"
+#include "daemon/live/send_queue.hpp"
 #include "daemon/live/startup.hpp"
 #include "daemon/metrics/metrics_server.hpp"
 #include "daemon/support/affinity.hpp"
@@ -36,13 +37,11 @@ std::uint64_t new_run() {
 }
 
 Socket open_publishing(Transport& transport, const Settings& settings) {
-  const PublishSettings& publish = settings.publish;
-  return transport.open(
-      zmq::socket_type::xpub, publish.endpoint,
-      {.send_queue = publish.queue ? *publish.queue : default_queue_length(*settings.market),
-       .receive_queue = 0,
-       .frame_bytes_max = kSubscriptionBytesMax,
-       .linger = 50ms});
+  return transport.open(zmq::socket_type::xpub, settings.publish.endpoint,
+                        {.send_queue = send_queue_length(settings),
+                         .receive_queue = 0,
+                         .frame_bytes_max = kSubscriptionBytesMax,
+                         .linger = 50ms});
 }
 
 }  // namespace

@@ -66,11 +66,18 @@ bool HotLoop::turn() {
 }
 
 bool HotLoop::tick(Clock::time_point now, bool behind) {
-  if (!planner_.land()) return true;
+  const bool is_free = planner_.land();
+  // A back end that cannot keep up is given one full slot after another, and is never found free.
+  if (!is_free && engine_->full_slots() == full_slots_at_tick_) return true;
   if (behind && now < catch_up_until_) return true;
   if (messages_since_tick_ >= kFloodMessagesPerTick && now < ticked_at_ + kLeastCatchUp) {
     return true;
   }
+  if (!is_free) {
+    shared_->ticker.wait();
+    planner_.land();
+  }
+  full_slots_at_tick_ = engine_->full_slots();
   const Clock::time_point start = Clock::now();
   if (!planner_.start(start)) return false;
   planner_.land();
@@ -107,7 +114,7 @@ void HotLoop::sleep() {
   const Clock::duration longest =
       std::min<Clock::duration>(kLongestSleep, watchdog_.interval().value_or(1h));
   const Clock::time_point deadline =
-      std::min({Clock::now() + longest, next_silence_check_, planner_.next_round()});
+      std::min({Clock::now() + longest, next_silence_check_, planner_.next_due()});
   // Not cppzmq's poll, which throws when a debugger or a stop and continue interrupts it.
   zmq_poll(poll_items_.data(), static_cast<int>(poll_items_.size()), time_until(deadline).count());
   const auto feeds = std::span{poll_items_}.first(poll_items_.size() - 1);

@@ -43,6 +43,7 @@ class HotLoop {
 
   std::optional<std::size_t> fits_seen_;
   std::uint64_t messages_since_tick_ = 0;
+  std::uint64_t full_slots_at_tick_ = 0;
   Clock::time_point ticked_at_;
   Clock::time_point catch_up_until_;
   Clock::time_point next_silence_check_;

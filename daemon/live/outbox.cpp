@@ -1,6 +1,8 @@
 #include "daemon/live/outbox.hpp"
 
 #include <span>
+#include <thread>
+#include <tuple>
 #include <utility>
 
 #include "daemon/engine/surface_solver.hpp"
@@ -29,6 +31,7 @@ zmq::message_t binary_payload(const auto& message) {
 Outbox::Outbox(Shared& shared, zmq::socket_t& socket)
     : shared_{&shared},
       socket_{&socket},
+      bursts_{socket.get(zmq::sockopt::sndhwm)},
       json_{shared.bells.json, shared.bells.publisher},
       surfaces_{shared.bells.surfaces, shared.bells.publisher} {}
 
@@ -145,7 +148,13 @@ void Outbox::transmit(std::string_view encoding, const Topic& topic, zmq::messag
   socket_->send(payload, zmq::send_flags::none);
   PublisherMetrics& metrics = shared_->metrics.publisher;
   metrics.messages[static_cast<std::size_t>(topic.type)].add();
-  if (received) metrics.receive_to_publish.observe(Clock::now() - *received);
+  const Clock::time_point now = Clock::now();
+  if (received) metrics.receive_to_publish.observe(now - *received);
+  if (const auto until = bursts_.pause_after_message(now); until && !shared_->stopping) {
+    std::this_thread::sleep_until(*until);
+    // Asking makes the socket take note of the room that its queues have gained.
+    std::ignore = socket_->get(zmq::sockopt::events);
+  }
 }
 
 bool Outbox::tend_json() {

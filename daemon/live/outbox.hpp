@@ -12,6 +12,7 @@
 #include <zmq.hpp>
 
 #include "daemon/engine/renderer.hpp"
+#include "daemon/live/send_queue.hpp"
 #include "daemon/live/shared.hpp"
 #include "daemon/live/sideline.hpp"
 #include "protocol/status.hpp"
@@ -77,6 +78,7 @@ class Outbox {
 
   Shared* shared_;
   zmq::socket_t* socket_;
+  Bursts bursts_;
   engine::Renderer renderer_;
   std::unordered_map<std::string, Topic, core::Directory::SymbolHash, std::equal_to<>> topics_;
   std::string path_;

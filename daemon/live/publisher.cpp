@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <map>
 #include <utility>
 
 namespace strikeflow::live {
@@ -16,25 +15,6 @@ constexpr Clock::duration kStatusEvery = 1s;
 constexpr Clock::duration kHearingEvery = 1ms;
 
 }  // namespace
-
-int default_queue_length(const Market& market) {
-  constexpr std::size_t kQueueBytes = std::size_t{128} << 20U;
-  constexpr std::size_t kJsonBytesPerBook = 1400;
-  constexpr std::size_t kJsonBytesPerOption = 180;
-  constexpr std::size_t kOptionsPerListedExpiry = 500;
-  constexpr std::size_t kShortestQueue = 256;
-
-  std::size_t options = 0;
-  for (const ChainSpec& chain : market.chains) {
-    if (!chain.definitions.empty()) options = std::max(options, kOptionsPerListedExpiry);
-    std::map<std::pair<std::string_view, UnixNanos>, std::size_t> sizes;
-    for (const ContractSpec& contract : chain.contracts) {
-      options = std::max(options, ++sizes[{contract.underlying, contract.expiry}]);
-    }
-  }
-  const std::size_t largest = std::max(kJsonBytesPerBook, options * kJsonBytesPerOption);
-  return static_cast<int>(std::max(kShortestQueue, kQueueBytes / largest));
-}
 
 Publisher::Publisher(Shared& shared, Socket socket, HotLoop& hot, StatusBoard& board)
     : shared_{&shared},

@@ -11,9 +11,6 @@
 
 namespace strikeflow::live {
 
-// Messages to keep for a slow subscriber, so that it holds a bounded amount of memory.
-int default_queue_length(const Market& market);
-
 class Publisher {
  public:
   Publisher(Shared& shared, Socket socket, HotLoop& hot, StatusBoard& board);

@@ -1,5 +1,5 @@
 // Starts ticks and lands them, on the hot thread. It shares them out between what has changed, the
-// current state for new subscribers, and a snapshot request.
+// current state for new subscribers, the repeat of quiet topics, and a snapshot request.
 #pragma once
 
 #include <atomic>
@@ -44,13 +44,12 @@ class TickPlanner {
   // With the back end free. Returns whether it did anything.
   bool start(Clock::time_point now);
 
-  // When changes that `publish.interval` or the pace holds back may go out.
-  [[nodiscard]] Clock::time_point next_round() const;
+  // When there is something to send with no new event: what was held back, or a repeat.
+  [[nodiscard]] Clock::time_point next_due() const;
 
  private:
-  // All that was touched up to one event goes out before any of it goes out again.
+  // All that was touched before it began goes out before any of it goes out again.
   struct Round {
-    std::uint64_t event;
     std::optional<Clock::time_point> received;
     bool sent_any = false;
   };
@@ -59,6 +58,8 @@ class TickPlanner {
   engine::Frame* compose_changes(Clock::time_point now);
   engine::Frame* compose_owed(Clock::time_point now);
   engine::Frame* compose_resend();
+  engine::Frame* compose_repeat(Clock::time_point now);
+  engine::Frame* compose_sweep(engine::Sweep& sweep);
   engine::Frame* compose_snapshot();
 
   Shared* shared_;
@@ -68,11 +69,15 @@ class TickPlanner {
 
   std::optional<Round> round_;
   Clock::time_point next_round_;
+  Clock::time_point owed_until_;
   bool is_held_back_ = false;
   bool may_owe_ = false;
   std::optional<Clock::time_point> oldest_unsent_;
   engine::Sweep resend_{.finished = true};
   engine::Interest next_resend_;
+  engine::Sweep repeat_;
+  Clock::time_point next_repeat_;
+  std::uint64_t event_at_last_repeat_ = 0;
   SnapshotRequest* snapshot_ = nullptr;
 
   unsigned turn_ = 0;

@@ -70,10 +70,11 @@ FeedSettings read_feed(const Value& table, const Context& context) {
 }
 
 PublishSettings read_publish(const Value& table, const Context& context) {
-  table.allow_keys({"bind", "curve", "interval", "bytes_per_second", "queue"});
+  table.allow_keys({"bind", "curve", "interval", "repeat", "bytes_per_second", "queue"});
   PublishSettings publish;
   read_endpoint(table, context.base, publish.endpoint);
   if (const Value* interval = table.find("interval")) publish.interval = interval->duration();
+  if (const Value* repeat = table.find("repeat")) publish.repeat = repeat->positive_duration();
   if (const Value* rate = table.find("bytes_per_second")) {
     publish.bytes_per_second = rate->bytes(kLeastBytes, kMostBytes);
   }
@@ -185,24 +186,37 @@ Value read_document(const SettingsSource& source) {
   return root;
 }
 
+Context context_of(const Value& root, const SettingsSource& source) {
+  return {.base = std::filesystem::path{source.file}.parent_path(),
+          .limits = read_limits(root.require("limits"))};
+}
+
+Settings read_connections(const Value& root, const Context& context, const SettingsSource& source) {
+  Settings settings{.engine = read_engine(root.require("engine"))};
+  if (!source.backend.empty()) {
+    const Value flag{.key = "--backend", .spelling = source.backend};
+    settings.engine.backend = flag.choice<Backend>();
+  }
+  read_sockets(root, context, settings);
+  if (const Value* journal = root.find("journal"))
+    settings.journal = read_journal(*journal, context);
+  return settings;
+}
+
 }  // namespace
 }  // namespace strikeflow::config
 
 namespace strikeflow {
 
+Settings load_connections(const SettingsSource& source) {
+  const config::Value root = config::read_document(source);
+  return config::read_connections(root, config::context_of(root, source), source);
+}
+
 Settings load_settings(const SettingsSource& source) {
   const config::Value root = config::read_document(source);
-  const config::Context context{.base = std::filesystem::path{source.file}.parent_path(),
-                                .limits = config::read_limits(root.require("limits"))};
-  Settings settings{.engine = config::read_engine(root.require("engine"))};
-  if (!source.backend.empty()) {
-    const config::Value flag{.key = "--backend", .spelling = source.backend};
-    settings.engine.backend = flag.choice<Backend>();
-  }
-  config::read_sockets(root, context, settings);
-  if (const config::Value* journal = root.find("journal")) {
-    settings.journal = config::read_journal(*journal, context);
-  }
+  const config::Context context = config::context_of(root, source);
+  Settings settings = config::read_connections(root, context, source);
   settings.market =
       std::make_shared<const Market>(config::read_market(root, context, settings.feeds));
   return settings;

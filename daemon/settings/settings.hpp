@@ -19,6 +19,8 @@ struct EngineSettings {
   bool busy_poll = false;
   std::optional<int> hot_cpu;
   std::optional<int> publisher_cpu;
+
+  bool operator==(const EngineSettings&) const = default;
 };
 
 // CURVE on one socket; keys are Z85 text. A socket that binds admits `allowed_keys` alone, and one
@@ -27,12 +29,16 @@ struct CurveSettings {
   std::string secret_key;
   std::vector<std::string> allowed_keys;
   std::string server_key;
+
+  bool operator==(const CurveSettings&) const = default;
 };
 
 struct EndpointSettings {
   std::string address;
   bool bind = true;
   std::optional<CurveSettings> curve;
+
+  bool operator==(const EndpointSettings&) const = default;
 };
 
 struct FeedSettings {
@@ -41,13 +47,18 @@ struct FeedSettings {
   std::vector<std::string> topics;
   std::vector<std::filesystem::path> preload;
   Nanos stale_after = std::chrono::seconds{35};
+
+  bool operator==(const FeedSettings&) const = default;
 };
 
 struct PublishSettings {
   EndpointSettings endpoint{.address = "tcp://127.0.0.1:5556"};
   Nanos interval{0};
+  Nanos repeat = std::chrono::seconds{15};
   std::uint64_t bytes_per_second = 800'000'000;
   std::optional<int> queue;  // messages kept for a slow subscriber; none: sized from the chains
+
+  bool operator==(const PublishSettings&) const = default;
 };
 
 struct JournalSettings {
@@ -55,6 +66,8 @@ struct JournalSettings {
   std::uint64_t segment_bytes = std::uint64_t{256} << 20U;
   std::uint64_t keep_bytes = std::uint64_t{16} << 30U;
   Nanos sync_every = std::chrono::seconds{1};
+
+  bool operator==(const JournalSettings&) const = default;
 };
 
 struct Settings {
@@ -76,5 +89,8 @@ struct SettingsSource {
 
 // Throws UsageError, naming the file, the line and the cause.
 Settings load_settings(const SettingsSource& source);
+
+// All but `market`, so that a client reaches its daemon even while a chain is being edited.
+Settings load_connections(const SettingsSource& source);
 
 }  // namespace strikeflow

@@ -28,6 +28,8 @@ constexpr std::size_t kSnapshotsInCache = 32;
 
 class CpuTicker final : public Ticker {
  public:
+  [[nodiscard]] Backend backend() const override { return Backend::cpu; }
+
   std::shared_ptr<const Strip> prepare(const StripTerms& terms, const MarketPoint& point) override {
     return std::make_shared<HostStrip>(terms, point);
   }

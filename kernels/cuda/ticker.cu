@@ -66,6 +66,8 @@ class CudaTicker final : public Ticker {
     }
   }
 
+  [[nodiscard]] Backend backend() const override { return Backend::cuda; }
+
   std::shared_ptr<const Strip> prepare(const StripTerms& terms, const MarketPoint& point) override {
     return std::make_shared<DeviceStrip>(terms, point, background_);
   }

@@ -175,4 +175,48 @@ TEST_CASE("A reload that takes away the last position leaves a risk of 0") {
   CHECK(daemon.out().until(R"({"type":"risk","event":2})").contains(R"({"value":0,"delta":0})"));
 }
 
+TEST_CASE("A reload that rolls to another underlying leaves the old one's risk at 0") {
+  RunningDaemon daemon{{.tables = grid_chain() + std::string{kPortfolioTable}}};
+  daemon.files().write("positions.csv", "symbol,quantity\nESH4,1\n");
+  daemon.start();
+  daemon.feed().publish(book_line("ESH4", 0, 4800));
+  daemon.out().until(R"({"type":"risk","value":4800})");
+  std::string rolled = grid_chain();
+  daemon.configure(rolled.replace(rolled.find("ESH4"), 4, "ESM4") + std::string{kPortfolioTable});
+  daemon.files().write("positions.csv", "symbol,quantity\nESM4,1\n");
+  change(daemon, R"({"op":"reload"})");
+  CHECK(daemon.out()
+            .until(R"({"type":"risk","symbol":"ESH4","event":2})")
+            .contains(R"({"value":0,"delta":0})"));
+}
+
+TEST_CASE("A vol that was set outlasts a change of model, unless its unit changes") {
+  RunningDaemon daemon{{.tables = grid_chain("vol = 0.2\n")}};
+  daemon.start();
+  tick(daemon, 0, 4800);
+  change(daemon, R"({"op":"set","chain":"ES","vol":0.3})");
+  daemon.configure(grid_chain("vol = 0.2\nmodel = 'black76'\n"));
+  change(daemon, R"({"op":"reload"})");
+  CHECK(first_vol(daemon) == 0.3);
+  daemon.configure(grid_chain("vol = 0.2\nmodel = 'bachelier'\n"));
+  change(daemon, R"({"op":"reload"})");
+  CHECK(first_vol(daemon) == 0.2);
+}
+
+TEST_CASE("A reload says which changes wait for a restart") {
+  RunningDaemon daemon;
+  daemon.start();
+  daemon.configure("[engine]\nbusy_poll = true\n");
+  change(daemon, R"({"op":"reload"})");
+  daemon.process().wait_for_err("[engine] has changed");
+  CHECK_THAT(daemon.process().err(), !mentions("[publish] has changed"));
+}
+
+TEST_CASE("A client reaches the daemon while a chain in the file is wrong") {
+  RunningDaemon daemon{{.tables = grid_chain()}};
+  daemon.start();
+  daemon.configure(grid_chain("vol = 0.4\nmodle = 'bsm'\n"));
+  CHECK(run_strikeflow({"ctl", "status", "-c", daemon.config_file()}).status == 0);
+}
+
 }  // namespace strikeflow::testing

@@ -170,4 +170,35 @@ TEST_CASE("Past its bytes a second, states in between are left out, and the last
         4 + (1e6 * taken.count() / static_cast<double>(payloads.back().size())));
 }
 
+TEST_CASE("A quiet topic is sent again, for a subscriber that missed its last message") {
+  RunningDaemon daemon{{.tables = grid_chain(), .publish_keys = "repeat = '20ms'\n"}};
+  daemon.start();
+  const Json first = tick(daemon, 0, 4800);
+  for (const std::uint64_t more : {1, 2}) {
+    const Json again = daemon.out().until(R"({"type":"chain"})");
+    CHECK(content_of(again) == content_of(first));
+    CHECK(again["seq"].count() == first["seq"].count() + more);
+  }
+  CHECK(daemon.out().until(R"({"type":"book"})")["applied"].count() == 1);
+}
+
+TEST_CASE("Many views beside a large chain all reach a subscriber") {
+  constexpr std::size_t kViews = 600;
+  std::string tables = grid_chain("vol = 0.2\n", "{from = 4000, to = 5500, step = 1}");
+  for (std::size_t view = 0; view < kViews; ++view) {
+    tables += fmt::format("[[view]]\nname = 'v{}'\n", view);
+  }
+  RunningDaemon daemon{{.tables = tables, .publish_keys = "repeat = '1h'\n"}};
+  daemon.start();
+  Peer binary{Peer::Role::subscriber, daemon.publish_address(), "bin/"};
+  while (!binary.receive().at(0).starts_with("bin/chain/")) continue;
+  daemon.feed().publish(book_line("ESH4", 0, 4800));
+  std::size_t books = 0;
+  for (std::string topic; !topic.starts_with("bin/chain/");) {
+    topic = binary.receive().at(0);
+    books += topic.starts_with("bin/book/") ? 1 : 0;
+  }
+  CHECK(books == kViews);
+}
+
 }  // namespace strikeflow::testing

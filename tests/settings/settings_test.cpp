@@ -55,7 +55,7 @@ TEST_CASE("The daemon's keys reach their settings, with paths relative to the fi
     engine = { backend = "cpu", dispatch = "resident", busy_poll = true, hot_cpu = 2, publisher_cpu = 3 }
     feed = [{ name = "cme", bind = "tcp://*:7000", topics = ["ES"], preload = ["today.dbn"], stale_after = "300ms" },
             { name = "opra", connect = "ipc://opra.sock" }]
-    publish = { interval = "20ms", bytes_per_second = "2GB", queue = 500 }
+    publish = { interval = "20ms", repeat = "1m", bytes_per_second = "2GB", queue = 500 }
     journal = { dir = "journal", segment_bytes = "1MiB", keep_bytes = 5_000_000, sync_every = "2s" }
     symbols = { 17077 = "ESH4" }
     limits = { message_bytes = "1 MB", instruments = 1, views = 2, books = 3, contracts = 4, steps = 5 })");
@@ -70,6 +70,7 @@ TEST_CASE("The daemon's keys reach their settings, with paths relative to the fi
   CHECK(settings.feeds.at(0).stale_after == 300ms);
   CHECK(settings.feeds.at(1).endpoint.address == "ipc://" + (folder.path() / "opra.sock").string());
   CHECK(settings.publish.interval == 20ms);
+  CHECK(settings.publish.repeat == 60s);
   CHECK(settings.publish.bytes_per_second == 2'000'000'000);
   CHECK(settings.publish.queue == 500);
   const JournalSettings journal = settings.journal.value();
