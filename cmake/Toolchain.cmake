@@ -29,6 +29,11 @@ if(STRIKEFLOW_SANITIZE)
   set(numerical strikeflow_kernels strikeflow_surface pricing-tests surface-tests ticks-tests)
   set(is_numerical "$<IN_LIST:$<TARGET_PROPERTY:NAME>,${numerical}>")
   add_compile_options("$<$<AND:$<CONFIG:Debug>,$<COMPILE_LANGUAGE:CXX>,${is_numerical}>:-O1>")
+  # Watching the scope of each temporary keeps the formulas' vectors out of registers, at four times
+  # the run time.
+  set(is_kernels "$<STREQUAL:$<TARGET_PROPERTY:NAME>,strikeflow_kernels>")
+  add_compile_options(
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,${is_kernels}>:-fno-sanitize-address-use-after-scope>")
 endif()
 
 if(STRIKEFLOW_FUZZ)
