@@ -53,7 +53,7 @@ TEST_CASE("After warm-up the hot thread allocates nothing and takes no lock") {
   RunningDaemon peers{{.tables = fitted_chain("model = 'black76'\nfit_every = '1ms'\n") +
                                  "[[portfolio]]\nname = 'desk'\npositions = 'positions.csv'\n"
                                  "underlying_shifts = [0.01]\n[journal]\ndir = 'journal'\n",
-                       .publish_keys = "repeat = '1ms'\n"}};
+                       .publish_keys = "repeat = '100ms'\n"}};
   peers.files().write("positions.csv", "symbol,quantity\nESH4 2024-03-15 C4800,3\n");
   const SettingsSource source{.file = peers.config_file(), .backend = "cpu"};
   const live::Daemon daemon{load_settings(source), source};
@@ -75,6 +75,7 @@ TEST_CASE("After warm-up the hot thread allocates nothing and takes no lock") {
                message["fit"]["ts"].text() == time_text(second);
       });
     }
+    out.until(R"({"type":"book"})");  // The feed is quiet now, so this is a repeat.
   };
   play(30);
   is_counting = true;
