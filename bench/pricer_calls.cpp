@@ -47,7 +47,11 @@ void europeans_against_peer(const Context& /*context*/) {
     verify(std::abs(ours[at].price - peers[at]) < 1e-14 * testing::price_scale(options[at]),
            "a price differs from QuantLib's");
   }
-  report_against_peer("cpu_european", options.size(), our_work, options.size(), peer_work, 301);
+  // After scalar work, some Xeons run wide vectors slowly for longer than one call takes. So the
+  // rate is of many calls in a row, and the burst shows what a lone one gets.
+  const std::size_t count = options.size();
+  report_against_peer("cpu_european", count, our_work, count, peer_work, 31, 100);
+  report_against_peer("cpu_european_burst", count, our_work, count, peer_work, 301);
 }
 
 void vols_against_peer(const Context& /*context*/) {

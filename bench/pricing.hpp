@@ -38,15 +38,15 @@ void verify_prices(std::span<const Option> options, const std::vector<Number>& f
   }
 }
 
-// Both take turns, so that a busy machine slows both.
+// Both take turns, so that a busy machine slows both. A turn times `calls` calls, after one more.
 inline void report_against_peer(const std::string& name, std::size_t our_count,
                                 const std::function<void()>& ours, std::size_t peer_count,
-                                const std::function<void()>& peer, int turns) {
+                                const std::function<void()>& peer, int turns, int calls = 1) {
   std::vector<double> our_rates;
   std::vector<double> peer_rates;
   for (int turn = 0; turn < turns; ++turn) {
-    our_rates.push_back(static_cast<double>(our_count) / median_seconds(1, ours));
-    peer_rates.push_back(static_cast<double>(peer_count) / median_seconds(1, peer));
+    our_rates.push_back(static_cast<double>(our_count) / median_seconds(calls, ours));
+    peer_rates.push_back(static_cast<double>(peer_count) / median_seconds(calls, peer));
   }
   const double our_rate = percentile(our_rates, 0.5);
   const double peer_rate = percentile(peer_rates, 0.5);
