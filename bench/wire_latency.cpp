@@ -127,13 +127,14 @@ class WiredDaemon {
 
 double median_of(std::vector<double> samples) { return percentile(samples, 0.5); }
 
+// In many short turns: the time that a thread takes to wake drifts from second to second.
 void wire_to_wire(const Context& context) {
-  constexpr WireRun kRun{.rate = 2000, .seconds = 1};
+  constexpr WireRun kRun{.rate = 2000, .seconds = 0.15};
   const FeedRecords records{context};
   WiredDaemon daemon{context, records, kWireOptions};
   std::vector<double> ours;
   std::vector<double> bare;
-  for (int round = 0; round < 5; ++round) {
+  for (int round = 0; round < 41; ++round) {
     ours.push_back(median_of(daemon.latencies(kRun)));
     bare.push_back(median_of(bare_latencies(records, kRun, daemon.message_bytes())));
   }
