@@ -52,8 +52,8 @@ void from_lanes(const Wide& wide, std::span<Record> records) {
   }
 }
 
-void solve_boundaries(Accuracy accuracy, std::span<const BoundaryTerms> terms,
-                      std::span<Boundary> boundaries) {
+STRIKEFLOW_FLATTEN void solve_boundaries(Accuracy accuracy, std::span<const BoundaryTerms> terms,
+                                         std::span<Boundary> boundaries) {
   BoundaryOf<Real> wide;
   for (std::size_t first = 0; first < terms.size(); first += kLanes) {
     const auto some = boundaries.subspan(first, std::min(kLanes, terms.size() - first));
@@ -65,8 +65,9 @@ void solve_boundaries(Accuracy accuracy, std::span<const BoundaryTerms> terms,
   }
 }
 
-void read_boundaries(Accuracy accuracy, std::span<const Boundary> boundaries,
-                     std::span<const MarketPoint> points, std::span<Reading<double>> readings) {
+STRIKEFLOW_FLATTEN void read_boundaries(Accuracy accuracy, std::span<const Boundary> boundaries,
+                                        std::span<const MarketPoint> points,
+                                        std::span<Reading<double>> readings) {
   BoundaryOf<Real> wide;
   PointLanes wide_points;
   for (std::size_t first = 0; first < boundaries.size(); first += kLanes) {

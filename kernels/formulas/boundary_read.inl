@@ -137,9 +137,10 @@ STRIKEFLOW_INLINE Premium<Real> premium_part(Accuracy accuracy, const BoundaryOf
     const Real yielded = put.yield * t;
     const Real earned = put.rate * t;
     const Real density = kInverseRootTwoPi * exp(fma(-0.5 * d, d, -yielded));
-    const Real shares = scaled_cdf(-d, density, exp(-yielded));
-    const Real cash = scaled_cdf(
-        total_vol - d, fma(density, excess, density) * setup.spot_over_start, exp(-earned));
+    const Real shares = scaled_cdf(-d, density, exp_of_interest(-yielded));
+    const Real cash =
+        scaled_cdf(total_vol - d, fma(density, excess, density) * setup.spot_over_start,
+                   exp_of_interest(-earned));
 
     const Real peak = density * sharpness;
     const Real gained = peak * exercise_gain(put, excess);

@@ -120,9 +120,9 @@ STRIKEFLOW_INLINE NodeIntegrals<Real> integrate_node(const BoundaryScheme& schem
     const Real earned = put.rate * t;
     const Real density = kInverseRootTwoPi * exp(fma(-0.5 * d, d, -yielded));
     const Real cash_density = fma(density, excess, density);
-    const Real shares = weight * fading_cdf(d, density, exp(-yielded), shares_stay);
+    const Real shares = weight * fading_cdf(d, density, exp_of_interest(-yielded), shares_stay);
     const Real cash = weight * fading_cdf(d - total_vol, cash_density * inverse_start,
-                                          exp(-earned) * inverse_level, cash_stays);
+                                          exp_of_interest(-earned) * inverse_level, cash_stays);
     sums.shares += shares;
     sums.shares_moves = fma(shares, 1.0 - yielded, sums.shares_moves);
     sums.cash += cash;
